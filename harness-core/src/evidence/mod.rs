@@ -1,0 +1,11 @@
+//! The plain data that evidence is made of. Gathering it is the job of other crates.
+
+mod check;
+mod content;
+mod finding;
+mod results;
+
+pub use check::*;
+pub use content::*;
+pub use finding::*;
+pub use results::*;

@@ -1,0 +1,1 @@
+//! What may be done here, and what must be known?
