@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{StoreError, TaskId};
+use crate::{Refusal, StoreError, TaskId};
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -17,6 +17,9 @@ pub enum Error {
     /// A file or argument is wrong. Every problem found is listed.
     #[error("{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
     Input(Vec<Problem>),
+    /// A command was refused, and the caller asked for that as an error.
+    #[error("{}", Refusal::list(.0))]
+    Refused(Vec<Refusal>),
     /// There is no such task, or (with `None`) no current one.
     #[error("{}", .0.as_ref().map_or("there is no task here".into(), |id| format!("there is no task {id}")))]
     NoTask(Option<TaskId>),
@@ -54,6 +57,7 @@ impl Error {
     pub fn code(&self) -> &'static str {
         match self {
             Self::Input(_) => "bad-input",
+            Self::Refused(_) => "refused",
             Self::NoTask(_) => "no-task",
             Self::Store(StoreError::Damaged { .. }) => "damaged-journal",
             Self::Store(StoreError::NewerFormat { .. }) => "newer-format",
@@ -67,6 +71,9 @@ impl Error {
     pub fn problems(&self) -> Vec<Problem> {
         let hint = match self {
             Self::Input(problems) => return problems.clone(),
+            Self::Refused(refusals) => {
+                return refusals.iter().map(|r| Problem::new(&r.message, &r.hint)).collect();
+            }
             Self::NoTask(None) => "open one with `harness start`",
             Self::NoTask(Some(_)) => "see `harness list`",
             Self::Store(error) => error.hint(),

@@ -45,6 +45,11 @@ impl PathSet {
         })
     }
 
+    /// Whether some path, existing or not, could be in both sets. When in doubt, it could.
+    pub fn may_overlap(&self, other: &Self) -> bool {
+        self.0.iter().any(|ours| other.0.iter().any(|theirs| may_overlap(ours, theirs)))
+    }
+
     /// The patterns.
     pub fn patterns(&self) -> &[String] {
         &self.0
@@ -74,6 +79,44 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 pub fn literal_prefix(pattern: &str) -> &str {
     let end = pattern.bytes().position(|b| matches!(b, b'*' | b'?' | b'[' | b'{'));
     &pattern[..end.unwrap_or(pattern.len())]
+}
+
+fn may_overlap(one: &str, other: &str) -> bool {
+    let is_literal = |part: &str| literal_prefix(part) == part;
+    let literal_suffix =
+        |part: &str| part.rsplit(['*', '?', ']', '}']).next().unwrap_or_default().to_owned();
+    let endings_agree = |a: &str, b: &str| {
+        let (a, b) = (literal_suffix(a), literal_suffix(b));
+        a.ends_with(&b) || b.ends_with(&a)
+    };
+    let (mut ours, mut theirs) = (one.split('/'), other.split('/'));
+    loop {
+        let (a, b) = match (ours.next(), theirs.next()) {
+            (Some(a), Some(b)) => (a, b),
+            // Only a literal pattern holds what is below it.
+            (None, Some(b)) => return is_literal(one) || b == "**",
+            (Some(a), None) => return is_literal(other) || a == "**",
+            (None, None) => return true,
+        };
+        let spans_folders =
+            |part: &str| part == "**" || part.matches('{').count() > part.matches('}').count();
+        if spans_folders(a) || spans_folders(b) {
+            return is_literal(one) || is_literal(other) || endings_agree(one, other);
+        }
+        let (start_a, start_b) = (literal_prefix(a), literal_prefix(b));
+        let agree = match (is_literal(a), is_literal(b)) {
+            _ if a == b => true,
+            (true, _) => fast_glob::glob_match(b, a),
+            (_, true) => fast_glob::glob_match(a, b),
+            _ => {
+                (start_a.starts_with(start_b) || start_b.starts_with(start_a))
+                    && endings_agree(a, b)
+            }
+        };
+        if !agree {
+            return false;
+        }
+    }
 }
 
 fn tidy(pattern: &str) -> String {
@@ -130,6 +173,34 @@ mod tests {
             assert!(!set.contains("billing2/a.py"), "{typed}");
         }
         assert!(PathSet::new(["."]).contains(".github/ci.yml"));
+    }
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config {
+            cases: 2000,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..Default::default()
+        })]
+
+        #[test]
+        fn sets_that_share_a_path_overlap(
+            patterns in proptest::array::uniform2(r"((a|b|\*|\*\*|\{a,b\}|\{a/b,b\}|a\*)/){0,2}(a|b|\*|\*\*|\*\.x|a\.x|a\*)"),
+            path in r"([ab]/){0,3}(a|b|a\.x|b\.x)",
+        ) {
+            let [one, other] = patterns.map(|pattern| PathSet::new([pattern]));
+            if one.contains(&path) && other.contains(&path) {
+                proptest::prop_assert!(one.may_overlap(&other));
+            }
+        }
+    }
+
+    #[test]
+    fn sets_that_cannot_share_a_path_do_not_overlap() {
+        for (one, other) in
+            [("web/**", "billing/**"), ("**/*.md", "**/*.sql"), ("*.md", "billing/**")]
+        {
+            assert!(!PathSet::new([one]).may_overlap(&PathSet::new([other])), "{one}");
+        }
     }
 
     #[test]

@@ -211,6 +211,13 @@ impl CheckRun {
         Self { name, command, layer: check.layer, ..Self::default() }
     }
 
+    /// Whether it shows that anything works: it passed, or some of its tests did.
+    pub fn gave_evidence(&self) -> bool {
+        self.outcome == Outcome::Passed
+            || (self.outcome == Outcome::Failed
+                && self.counts.is_some_and(|tests| tests.passed > 0))
+    }
+
     /// Whether it passed only after failing, by Harness's retries or the runner's own.
     pub fn is_flaky(&self) -> bool {
         self.outcome == Outcome::Passed

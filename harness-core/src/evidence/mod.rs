@@ -4,8 +4,10 @@ mod check;
 mod content;
 mod finding;
 mod results;
+mod run;
 
 pub use check::*;
 pub use content::*;
 pub use finding::*;
 pub use results::*;
+pub use run::*;

@@ -10,7 +10,7 @@ use crate::{
 /// An entry that holds one note, with the summary that goes with it.
 pub fn sample_entry(task: &TaskId, seq: u64, key: &str) -> (Entry, Summary) {
     let at = DateTime::from_timestamp_nanos(1_800_000_000_123_456_789);
-    let events = vec![Event::Noted { text: format!("{key}: \"환불\"\n\0\\") }];
+    let events = vec![Event::Noted(format!("{key}: \"환불\"\n\0\\").as_str().into())];
     let summary = Summary {
         task: task.clone(),
         seq,

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, PathSet, TaskId, keywords};
+use crate::{Digest, PathSet, TaskId, evidence::Role, keywords};
 
 keywords! {
     /// How much process a task needs, lightest first.
@@ -71,4 +71,16 @@ pub struct Summary {
     pub scope: PathSet,
     /// The blob of the policy that judges it.
     pub policy: Digest,
+}
+
+impl Writes {
+    /// Whether a file with this role may be written, if it is inside the scope.
+    pub fn allows(self, role: Role) -> bool {
+        match self {
+            Self::Nothing => false,
+            Self::Tests => role == Role::Test,
+            Self::Docs => role == Role::Docs,
+            Self::Scope => true,
+        }
+    }
 }

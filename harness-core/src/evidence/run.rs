@@ -1,0 +1,118 @@
+//! The task's change, and the runs of checks that judge it.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{CheckRun, FileChange, Finding, Layer, Listing, Outcome};
+use crate::{Digest, TreeId, engine::failure_lines};
+
+/// How the content now differs from the task's base.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Change {
+    /// The content.
+    pub tree: TreeId,
+    /// The base it is measured against.
+    pub base: Option<String>,
+    /// The task's commits, oldest first.
+    pub commits: Vec<String>,
+    /// What the task changed, committed or not, by path.
+    pub files: Vec<FileChange>,
+    /// Which of those the scope does not allow.
+    pub out_of_scope: Vec<String>,
+    /// Which of those the policy protects, with its reason.
+    pub protected: BTreeMap<String, String>,
+    /// Changes that are not the task's: made before it began, outside its scope, and left alone.
+    pub excused: Vec<String>,
+    /// Caches, and files that checks made. They are outside the tree id and the scope.
+    pub outputs: Vec<String>,
+}
+
+impl Change {
+    /// The digest of the patch alone: each path with its content before and after.
+    pub fn patch(&self) -> Digest {
+        let files = self.files.iter().map(|file| (&file.path, &file.before, &file.after));
+        Digest::of_json(&files.collect::<Vec<_>>())
+    }
+}
+
+/// The checks, run once on one content.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Run {
+    /// The worktree's content when it ran.
+    pub tree: TreeId,
+    /// The base at that time.
+    pub base: Option<String>,
+    /// The digest of the task's test files and criteria at that time.
+    pub tests: Digest,
+    /// Whether it ran on the base, in a throw-away copy.
+    pub in_copy: bool,
+    /// Why that copy could not run faithfully, if it could not.
+    pub unfaithful: Option<String>,
+    /// Each check's result.
+    pub checks: Vec<CheckRun>,
+    /// Untracked files that checks wrote, with the id of what they left there.
+    pub outputs: BTreeMap<String, String>,
+    /// Files that changed while it ran, which makes it inconclusive.
+    pub disturbed: Listing,
+    /// How long it took, in milliseconds.
+    pub millis: u64,
+}
+
+impl Run {
+    /// One check's result.
+    pub fn check(&self, name: &str) -> Option<&CheckRun> {
+        self.checks.iter().find(|check| check.name == name)
+    }
+}
+
+/// All that one `verify` found.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Verification {
+    /// The checks on the content now.
+    pub run: Run,
+    /// Checks on the base with today's test files, where the baseline was missing or outdated.
+    pub recheck: Option<Run>,
+    /// Checks on the untouched base, where the baseline could not tell which tests were there.
+    pub pristine: Option<Run>,
+    /// What was noticed in the diff.
+    pub findings: Vec<Finding>,
+    /// Layers that the track or a domain requires.
+    pub required_layers: Vec<Layer>,
+}
+
+impl Verification {
+    /// A check's latest result on the base with the task's tests.
+    pub fn on_base<'a>(&'a self, name: &str, baseline: Option<&'a Run>) -> Option<&'a CheckRun> {
+        let recheck = self.recheck.as_ref().filter(|run| run.unfaithful.is_none());
+        recheck.into_iter().chain(baseline).find_map(|run| run.check(name))
+    }
+
+    /// Whether a check failed only in ways that it did before the task, or that are quarantined.
+    pub fn failed_before_too(&self, check: &CheckRun, baseline: Option<&Run>) -> bool {
+        if check.outcome != Outcome::Failed {
+            return false;
+        }
+        if let Some(tests) = check.comparison.as_ref().filter(|_| check.format.is_some()) {
+            return tests.newly_failing.is_empty()
+                && tests.incomplete.is_none()
+                && !(tests.failing_before.is_empty() && tests.quarantined.is_empty());
+        }
+        // An exit code cannot tell an old failure from a new one, but the output often can.
+        self.on_base(&check.name, baseline).is_some_and(|before| {
+            before.outcome == Outcome::Failed
+                && before.broken == check.broken
+                && failure_lines(check).is_subset(&failure_lines(before))
+        })
+    }
+
+    /// Required layers for which no check gave evidence.
+    pub fn missing_layers(&self) -> Vec<Layer> {
+        let covered = |layer| self.run.checks.iter().any(|c| c.layer == layer && c.gave_evidence());
+        self.required_layers.iter().copied().filter(|&layer| !covered(Some(layer))).collect()
+    }
+}
