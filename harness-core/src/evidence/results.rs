@@ -18,6 +18,8 @@ keywords! {
         Tap = "tap",
         /// What `go test -json` prints.
         Go = "go",
+        /// What `jest --json` writes.
+        Jest = "jest",
         /// SARIF, whose cases are findings: a failed case for each that is not suppressed.
         Sarif = "sarif",
     }
