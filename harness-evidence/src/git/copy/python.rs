@@ -1,0 +1,212 @@
+//! Making Python import the copy's code, and finding out whether it does.
+
+use std::{
+    collections::BTreeSet,
+    env, fs,
+    io::{self, BufRead, BufReader, Read},
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use harness_core::{Result, Scratch, to_json};
+
+use super::{Replica, program};
+use crate::git::{caches::is_virtualenv, write};
+
+const PROBE_TIME: Duration = Duration::from_secs(30);
+
+/// Programs that are Python scripts, and import the project.
+const SCRIPTS: &[&str] = &[
+    "behave",
+    "coverage",
+    "django-admin",
+    "mypy",
+    "nose2",
+    "py.test",
+    "pylint",
+    "pytest",
+    "trial",
+];
+/// Programs that run a command in the project's virtual environment.
+const MANAGERS: &[&str] = &["hatch", "pdm", "pipenv", "poetry", "rye", "uv"];
+
+/// Names under which the project's Python files might be imported.
+#[derive(Default)]
+pub struct Modules(BTreeSet<String>);
+
+impl Modules {
+    pub fn extend<'a>(&mut self, paths: impl Iterator<Item = &'a str>) {
+        // Any folder may be on the search path, so any part of a path may be a top-level name.
+        let parts = paths.filter_map(|path| path.strip_suffix(".py")).flat_map(|p| p.split('/'));
+        let plain =
+            |part: &&str| !part.is_empty() && !part.contains('.') && !part.starts_with("__");
+        self.0.extend(parts.filter(plain).map(String::from));
+    }
+}
+
+fn shim_folder(replica: &Replica) -> PathBuf {
+    replica.temp.path().join("python")
+}
+
+pub fn write_shim(replica: &Replica) -> Result<()> {
+    let folder = shim_folder(replica);
+    let shared: Vec<_> = replica.shared.iter().map(|path| path.to_string_lossy()).collect();
+    let places = serde_json::json!({
+        "worktree": replica.worktree.to_string_lossy(),
+        "copy": replica.root.to_string_lossy(),
+        "shared": shared,
+        "modules": replica.modules.0,
+    });
+    write(&folder.join("places.json"), to_json(&places))?;
+    write(&folder.join("sitecustomize.py"), include_str!("sitecustomize.py"))
+}
+
+pub fn variables(replica: &Replica) -> Vec<(String, String)> {
+    if replica.modules.0.is_empty() {
+        return Vec::new();
+    }
+    let mut path = shim_folder(replica).to_string_lossy().into_owned();
+    if let Some(inherited) = env::var("PYTHONPATH").ok().filter(|list| !list.is_empty()) {
+        path = format!("{path}:{}", replica.remap_list(&inherited));
+    }
+    // Syncing would point the worktree's environment at a copy that is about to go.
+    vec![("PYTHONPATH".into(), path), ("UV_NO_SYNC".into(), "1".into())]
+}
+
+/// Whether a command runs Python.
+pub fn is_run_by(words: &[String]) -> bool {
+    words
+        .iter()
+        .map(|word| program(word))
+        .any(|name| is_interpreter(name) || SCRIPTS.contains(&name) || MANAGERS.contains(&name))
+}
+
+/// Asks each interpreter that a command would use where it finds the project's modules.
+pub fn probe(replica: &Replica, words: &[String]) -> Option<String> {
+    if replica.modules.0.is_empty() {
+        return None;
+    }
+    let mut variables = replica.env();
+    let mut search: Vec<PathBuf> = env::split_paths(&value(&variables, "PATH")).collect();
+    let mut folder = replica.root.clone();
+    for (at, word) in words.iter().enumerate() {
+        let (name, rest) = (program(word), &words[at + 1..]);
+        let next = rest.first().map_or("", String::as_str);
+        if let Some((key, text)) = word.split_once('=').filter(|(key, _)| is_variable(key)) {
+            let old = value(&variables, key);
+            let text = text.replace(&format!("${key}"), &old).replace(&format!("${{{key}}}"), &old);
+            let text = text.replace("$PWD", &folder.to_string_lossy());
+            if key == "PATH" {
+                search = env::split_paths(&text).map(|entry| folder.join(entry)).collect();
+            }
+            variables.push((key.into(), text));
+        } else if word == "cd" && folder.join(next).is_dir() {
+            folder.push(next);
+        } else if word.ends_with("bin/activate") {
+            search.splice(..0, locate(replica, &folder, word).map(|file| file.with_file_name("")));
+        } else if next == "install" && (name.starts_with("pip") || MANAGERS.contains(&name)) {
+            let makes_its_own =
+                words[..at].iter().any(|word| word == "venv") && replica.shared.is_empty();
+            if !makes_its_own && rest.iter().all(|word| word != "-r") {
+                return Some(
+                    "the command installs into an environment that the worktree uses".into(),
+                );
+            }
+        } else if MANAGERS.contains(&name) {
+            search.splice(..0, locate(replica, &folder, ".venv/bin"));
+        } else if is_interpreter(name) || SCRIPTS.contains(&name) && !is_argument_of_m(words, at) {
+            let on_path = || search.iter().map(|dir| dir.join(name)).find(|file| file.is_file());
+            let file = if word.contains('/') { locate(replica, &folder, word) } else { on_path() };
+            let Some(mut command) = file.and_then(|file| interpreter(&file, rest)) else {
+                continue;
+            };
+            command.current_dir(&folder).envs(variables.iter().cloned());
+            match ask(replica, command, is_interpreter(name)) {
+                Ok(cause) if cause.is_empty() => {}
+                Ok(cause) => return Some(format!("`{word}` {cause}")),
+                Err(error) => {
+                    return Some(format!("`{word}` could not say what it would import: {error}"));
+                }
+            }
+        }
+    }
+    None
+}
+
+/// A path in a command, which may run in any folder that has a virtual environment.
+fn locate(replica: &Replica, folder: &Path, word: &str) -> Option<PathBuf> {
+    let homes =
+        replica.shared.iter().filter(|dir| is_virtualenv(dir)).filter_map(|dir| dir.parent());
+    [folder].into_iter().chain(homes).map(|dir| dir.join(word)).find(|path| path.exists())
+}
+
+/// The interpreter that is or runs `file`, with those of its flags that change what it imports.
+fn interpreter(file: &Path, arguments: &[String]) -> Option<Command> {
+    let flags = |words: &[String]| -> Vec<String> {
+        let options = words.iter().take_while(|word| word.starts_with('-') && *word != "-m");
+        let letters =
+            options.flat_map(|word| word[1..].chars().take_while(|c| !"-WXcm".contains(*c)));
+        letters
+            .filter(|letter| "EISs".contains(*letter))
+            .map(|letter| format!("-{letter}"))
+            .collect()
+    };
+    let mut line = vec![file.to_string_lossy().into_owned()];
+    if is_interpreter(program(&line[0])) {
+        line.extend(flags(arguments));
+    } else {
+        let mut first = String::new();
+        BufReader::new(fs::File::open(file).ok()?.take(1024)).read_line(&mut first).ok()?;
+        let words: Vec<String> =
+            first.strip_prefix("#!")?.split_whitespace().map(Into::into).collect();
+        line = match words.iter().position(|word| is_interpreter(program(word))) {
+            Some(at) => [&words[at..=at], &flags(&words[at + 1..])].concat(),
+            // A wrapper in shell, as for a path with spaces: its interpreter lies beside it.
+            None => vec![file.with_file_name("python").to_string_lossy().into_owned()],
+        };
+    }
+    let mut command = Command::new(&line[0]);
+    command.args(&line[1..]);
+    Some(command)
+}
+
+fn ask(replica: &Replica, mut python: Command, imports_from_folder: bool) -> io::Result<String> {
+    let folder = tempfile::tempdir_in(replica.temp.path())?;
+    let (script, answer) = (folder.path().join("probe.py"), folder.path().join("answer"));
+    fs::write(&script, include_str!("probe.py"))?;
+    python.arg("-B").arg(script).arg(shim_folder(replica).join("places.json"));
+    python.arg(if imports_from_folder { "module" } else { "script" }).arg(&answer);
+    let mut child =
+        python.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let deadline = Instant::now() + PROBE_TIME;
+    while Instant::now() < deadline {
+        match child.try_wait()? {
+            Some(status) if status.success() => return fs::read_to_string(answer),
+            Some(status) => return Err(io::Error::other(status.to_string())),
+            None => thread::sleep(Duration::from_millis(5)),
+        }
+    }
+    child.kill()?;
+    child.wait()?;
+    Err(io::ErrorKind::TimedOut.into())
+}
+
+fn is_interpreter(name: &str) -> bool {
+    let version = name.strip_prefix("python").or(name.strip_prefix("pypy"));
+    version.is_some_and(|version| version.chars().all(|c| c.is_ascii_digit() || c == '.'))
+}
+
+fn is_argument_of_m(words: &[String], at: usize) -> bool {
+    words[..at].last().is_some_and(|word| word == "-m")
+}
+
+fn is_variable(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+}
+
+fn value(variables: &[(String, String)], name: &str) -> String {
+    let set = variables.iter().rfind(|(key, _)| key == name).map(|(_, value)| value.clone());
+    set.or_else(|| env::var(name).ok()).unwrap_or_default()
+}

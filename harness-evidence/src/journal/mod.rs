@@ -1,0 +1,172 @@
+//! Journals and blobs on disk.
+
+mod chain;
+mod seal;
+mod summary;
+mod task;
+
+use std::{
+    collections::VecDeque,
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use harness_core::{Appended, Digest, Entry, Result, Store, StoreError, Summary, TaskId};
+use tracing::instrument;
+
+use task::Journal;
+
+/// How many tasks' files a store keeps open.
+const MAX_OPEN: usize = 32;
+
+/// A [`Store`] in a folder, shared safely between threads and processes.
+///
+/// ```
+/// use harness_core::{Store, testing::sample_entry};
+/// use harness_evidence::FileStore;
+///
+/// # let root = tempfile::tempdir()?;
+/// let store = FileStore::new(root.path().join(".harness/state"));
+/// let task = "refunds".parse()?;
+/// let (entry, summary) = sample_entry(&task, 1, "first");
+/// store.append(&entry, &summary)?;
+/// assert_eq!(store.load(&task, 0)?, [entry]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct FileStore {
+    dir: PathBuf,
+    /// Most recently used first.
+    open: Mutex<VecDeque<(TaskId, Arc<Mutex<Journal>>)>>,
+}
+
+impl FileStore {
+    /// A store in `state_dir`. Nothing is touched until the first write.
+    pub fn new(state_dir: impl Into<PathBuf>) -> Self {
+        Self { dir: state_dir.into(), open: Mutex::default() }
+    }
+
+    fn journal(&self, task: &TaskId) -> Arc<Mutex<Journal>> {
+        let mut open = lock(&self.open);
+        let known = open.iter().position(|(id, _)| id == task).and_then(|at| open.remove(at));
+        let (id, journal) =
+            known.unwrap_or_else(|| (task.clone(), Arc::new(Journal::new(&self.dir, task).into())));
+        open.push_front((id, journal.clone()));
+        open.truncate(MAX_OPEN);
+        journal
+    }
+
+    fn blob(&self, digest: &Digest) -> PathBuf {
+        self.dir.join("blobs").join(digest.to_string())
+    }
+}
+
+impl Store for FileStore {
+    #[instrument(level = "trace", skip_all, fields(task = %summary.task, seq = entry.seq))]
+    fn append(&self, entry: &Entry, summary: &Summary) -> Result<Appended, StoreError> {
+        lock(&self.journal(&summary.task)).append(entry, summary)
+    }
+
+    #[instrument(level = "trace", skip(self))]
+    fn load(&self, task: &TaskId, after: u64) -> Result<Vec<Entry>, StoreError> {
+        lock(&self.journal(task)).load(after)
+    }
+
+    fn summary(&self, task: &TaskId) -> Result<Option<Summary>, StoreError> {
+        Journal::new(&self.dir, task).summary()
+    }
+
+    fn tasks(&self) -> Result<Vec<TaskId>, StoreError> {
+        let dir = self.dir.join("tasks");
+        let mut tasks = Vec::new();
+        for item in found(fs::read_dir(&dir)).map_err(failed("read", &dir))?.into_iter().flatten() {
+            let name = item.map_err(failed("read", &dir))?.file_name();
+            let task = TaskId::try_from(name.to_string_lossy().into_owned()).ok();
+            tasks.extend(task.filter(|task| !Journal::new(&self.dir, task).is_empty()));
+        }
+        tasks.sort();
+        Ok(tasks)
+    }
+
+    fn put(&self, bytes: &[u8]) -> Result<Digest, StoreError> {
+        let digest = Digest::of(bytes);
+        let (dir, path) = (self.dir.join("blobs"), self.blob(&digest));
+        let write = || {
+            // A damaged blob is written anew.
+            if !fs::read(&path).is_ok_and(|kept| kept == bytes) {
+                create_state_dir(&self.dir)?;
+                create_dir(&dir)?;
+                write_whole(&dir, &path, bytes)?;
+            }
+            sync_dir(&dir)
+        };
+        write().map_err(failed("write", &path))?;
+        Ok(digest)
+    }
+
+    fn get(&self, digest: &Digest) -> Result<Option<Vec<u8>>, StoreError> {
+        let path = self.blob(digest);
+        match found(fs::read(&path)).map_err(failed("read", &path))? {
+            Some(bytes) if Digest::of(&bytes) != *digest => Err(StoreError::Damaged {
+                place: path.display().to_string(),
+                fault: "its content does not match its name".into(),
+            }),
+            bytes => Ok(bytes),
+        }
+    }
+}
+
+/// Creates the state folder, with a `.gitignore` that keeps all of it out of git.
+pub fn ensure_state_dir(dir: &Path) -> Result<()> {
+    create_state_dir(dir).map_err(|cause| harness_core::Error::io("create", dir, cause))
+}
+
+fn create_state_dir(dir: &Path) -> io::Result<()> {
+    let ignore = dir.join(".gitignore");
+    if fs::read(&ignore).is_ok_and(|text| text == b"*\n") {
+        return Ok(());
+    }
+    create_dir(dir)?;
+    write_whole(dir, &ignore, b"*\n")
+}
+
+/// Creates a folder and its parents, so that they outlive a crash.
+fn create_dir(dir: &Path) -> io::Result<()> {
+    let dir = std::path::absolute(dir)?;
+    let missing = dir.ancestors().take_while(|dir| !dir.is_dir()).count();
+    fs::create_dir_all(&dir)?;
+    dir.ancestors().skip(1).take(missing).try_for_each(sync_dir)
+}
+
+fn sync_dir(dir: &Path) -> io::Result<()> {
+    File::open(dir)?.sync_all()
+}
+
+/// Writes a file in `dir` that is never seen in part.
+fn write_whole(dir: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Not the owner-only mode of a temporary file: whoever may read a journal may read its blobs.
+    let mut file = tempfile::Builder::new().make_in(dir, |path| File::create_new(path))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_data()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// `None` for a file that does not exist.
+pub(crate) fn found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    match result {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+fn failed(act: &str, path: &Path) -> impl Fn(io::Error) -> StoreError {
+    move |cause| StoreError::Backend(format!("cannot {act} {}: {cause}", path.display()).into())
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
