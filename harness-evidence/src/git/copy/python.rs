@@ -123,7 +123,10 @@ pub fn probe(replica: &Replica, words: &[String]) -> Option<String> {
                 continue;
             };
             command.current_dir(&folder).envs(variables.iter().cloned());
-            match ask(replica, command, is_interpreter(name)) {
+            let mut options = rest.iter().take_while(|word| word.starts_with('-'));
+            let from_folder =
+                is_interpreter(name) && options.any(|word| word.ends_with(['m', 'c']));
+            match ask(replica, command, from_folder) {
                 Ok(cause) if cause.is_empty() => {}
                 Ok(cause) => return Some(format!("`{word}` {cause}")),
                 Err(error) => {
