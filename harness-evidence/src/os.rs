@@ -25,3 +25,158 @@ mod files {
         OsStr::from_bytes(bytes).as_ref()
     }
 }
+
+use std::{
+    collections::BTreeSet,
+    fs,
+    io::{self, PipeWriter, Write},
+    os::{
+        fd::AsRawFd,
+        unix::process::{CommandExt, ExitStatusExt},
+    },
+    path::{Path, PathBuf},
+    process::{Child, Command, ExitStatus, Stdio},
+};
+
+use nix::{
+    sys::signal::{Signal, kill, killpg},
+    unistd::{Pid, getsid, setsid},
+};
+
+/// Learns a session's id, then waits for its input to end, which only our death brings about.
+const WATCHDOG: &str = "read -r id || exit; read -r _
+end() { kill -s $1 -- -$id; pkill -$1 -s $id; }; end TERM; sleep 1; end KILL";
+
+/// The shell, set to run `script`.
+pub(crate) fn shell(script: &str) -> Command {
+    // `pipefail` is the remedy for a hidden status, and many a /bin/sh refuses it.
+    let bash = script.contains("pipefail") && Path::new("/bin/bash").exists();
+    let mut command = Command::new(if bash { "/bin/bash" } else { "/bin/sh" });
+    command.arg("-c").arg(script);
+    command
+}
+
+/// The signal that ended a process, if one did.
+pub(crate) fn signal_of(status: ExitStatus) -> Option<i32> {
+    status.signal()
+}
+
+/// A command and all that it starts, in a session of their own, and so without a terminal.
+pub(crate) struct Session {
+    id: Pid,
+    /// The pipes that it prints to, as `/proc` names them.
+    pipes: Vec<PathBuf>,
+    /// Every process seen to belong, which it still does once its parent is gone.
+    members: BTreeSet<Pid>,
+    watchdog: Child,
+}
+
+impl Session {
+    /// Starts a command. If this process dies, even by SIGKILL, a watchdog ends the session.
+    pub(crate) fn start(
+        mut command: Command,
+        stdout: PipeWriter,
+        stderr: PipeWriter,
+    ) -> io::Result<(Self, Child)> {
+        let name = |pipe: &PipeWriter| fs::read_link(format!("/proc/self/fd/{}", pipe.as_raw_fd()));
+        let pipes = [&stdout, &stderr].into_iter().flat_map(name).collect();
+        // SAFETY: setsid is async-signal-safe, and the closure allocates nothing.
+        #[allow(unsafe_code)]
+        unsafe {
+            command.pre_exec(|| Ok(setsid().map(drop)?));
+        }
+        let mut watchdog = shell(WATCHDOG)
+            .current_dir("/")
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let child = command.stdout(stdout).stderr(stderr).spawn().inspect_err(|_| {
+            let _ = watchdog.wait();
+        })?;
+        if let Some(lifeline) = &mut watchdog.stdin {
+            let _ = lifeline.write_all(format!("{}\n", child.id()).as_bytes());
+        }
+        let id = Pid::from_raw(child.id().cast_signed());
+        Ok((Self { id, pipes, members: BTreeSet::new(), watchdog }, child))
+    }
+
+    /// Whether any process is still in the session. This is the quick question.
+    pub(crate) fn is_inhabited(&self) -> bool {
+        killpg(self.id, None).is_ok() || processes().any(|pid| getsid(Some(pid)) == Ok(self.id))
+    }
+
+    /// Whether anything that the command started is still running.
+    pub(crate) fn is_running(&mut self) -> bool {
+        let mut all: Vec<_> =
+            processes().filter_map(|pid| Some((pid, parent_if_alive(pid)?))).collect();
+        if all.is_empty() {
+            return self.is_inhabited();
+        }
+        let known = std::mem::take(&mut self.members);
+        loop {
+            let before = all.len();
+            all.retain(|(pid, parent)| {
+                let belongs =
+                    known.contains(pid) || self.members.contains(parent) || self.holds(*pid);
+                !(belongs && self.members.insert(*pid))
+            });
+            if all.len() == before {
+                return !self.members.is_empty();
+            }
+        }
+    }
+
+    /// Asks all that the command started to end.
+    pub(crate) fn terminate(&mut self) {
+        self.signal(Signal::SIGTERM);
+    }
+
+    /// Ends all that the command started.
+    pub(crate) fn kill(&mut self) {
+        self.signal(Signal::SIGKILL);
+    }
+
+    fn signal(&mut self, signal: Signal) {
+        self.is_running();
+        let _ = killpg(self.id, signal);
+        // A second TERM makes some programs skip their clean-up.
+        let outside_group = |pid: &&Pid| nix::unistd::getpgid(Some(**pid)) != Ok(self.id);
+        for pid in self.members.iter().filter(outside_group) {
+            let _ = kill(*pid, signal);
+        }
+    }
+
+    /// Whether a process is in the session, or has left it but still prints to its pipes.
+    fn holds(&self, pid: Pid) -> bool {
+        let is_ours = |fd| {
+            fs::read_link(format!("/proc/{pid}/fd/{fd}")).is_ok_and(|to| self.pipes.contains(&to))
+        };
+        getsid(Some(pid)) == Ok(self.id) || is_ours(1) || is_ours(2)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.kill();
+        }
+        let _ = self.watchdog.kill();
+        let _ = self.watchdog.wait();
+    }
+}
+
+/// Every process, or none where there is no `/proc`.
+fn processes() -> impl Iterator<Item = Pid> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Pid::from_raw)
+}
+
+fn parent_if_alive(pid: Pid) -> Option<Pid> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
+    fields.next().filter(|state| *state != "Z")?;
+    fields.next()?.parse().ok().map(Pid::from_raw)
+}
