@@ -161,6 +161,7 @@ pub struct Origin {
     /// The last commit that the base shared with upstream.
     pub fork: Option<String>,
     /// Ignore rules in force at the start that no commit holds: the text of each source.
+    /// The workspace may add notes of its own. If this is empty, the rules are taken as they are.
     pub ignores: BTreeMap<String, String>,
 }
 

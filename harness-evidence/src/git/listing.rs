@@ -29,6 +29,7 @@ pub struct Status {
     pub untracked: Vec<String>,
     /// Files, and folders that were not entered.
     pub ignored: Vec<String>,
+    /// In order, and with no closing slash.
     pub caches: Vec<String>,
 }
 
@@ -49,6 +50,8 @@ pub fn index(git: &Git) -> Result<Index> {
             index.files.push(File { path, blob: Blob { mode, id: id.into() }, tracked: true });
             Some(())
         })?;
+        // Escaped names sort otherwise than their bytes.
+        index.files.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(index)
     })
 }

@@ -71,8 +71,6 @@ impl<'a> Reader<'a> {
             || listing::index(&self.workspace.git()),
         );
         let (status, mut index) = (status?, index?);
-        // Escaped names sort otherwise than their bytes.
-        index.files.sort_by(|a, b| a.path.cmp(&b.path));
         let place = |name: &String| index.files.binary_search_by(|file| file.path.cmp(name)).ok();
 
         let mut suspects: BTreeSet<usize> =

@@ -176,7 +176,11 @@ fn editable_installs_lead_into_the_copy() {
             let named = cause.as_ref().map(|cause| cause.contains("`shop` from the worktree"));
             assert_eq!(named, (word == "new").then_some(true), "{package}: {command}: {cause:?}");
         }
-        assert!(copy.unfaithful(".venv/bin/pip install -e . && pytest").is_some());
+        run(&repo, &*copy, "put dev.txt '-e .'; put deps.txt pytest");
+        for command in ["pip install -e .", "pip install -r dev.txt", "uv sync"] {
+            assert!(copy.unfaithful(command).unwrap().contains("installs into"), "{command}");
+        }
+        assert_eq!(copy.unfaithful("pip install -r deps.txt"), None);
     }
 }
 

@@ -50,7 +50,7 @@ pub fn bring(
             replica
                 .gaps
                 .push(Gap { cause, affects: |words| python::is_run_by(words) && !builds(words) });
-        } else if status.caches.iter().all(|cache| cache != name)
+        } else if status.caches.binary_search_by(|cache| cache.as_str().cmp(name)).is_err()
             && !changed.contains(stem(name))
             && is_setting(name, &from)
         {

@@ -72,7 +72,29 @@ pub fn variables(replica: &Replica) -> Vec<(String, String)> {
         path = format!("{path}:{}", replica.remap_list(&inherited));
     }
     // Syncing would point the worktree's environment at a copy that is about to go.
-    vec![("PYTHONPATH".into(), path), ("UV_NO_SYNC".into(), "1".into())]
+    let no_sync = shares_virtualenv(replica).then(|| ("UV_NO_SYNC".into(), "1".into()));
+    [("PYTHONPATH".into(), path)].into_iter().chain(no_sync).collect()
+}
+
+fn shares_virtualenv(replica: &Replica) -> bool {
+    replica.shared.iter().any(|dir| is_virtualenv(dir))
+        || ["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"].iter().any(|name| env::var_os(name).is_some())
+}
+
+/// Whether a program, given these arguments, installs the project itself.
+fn installs_project(name: &str, arguments: &[String], folder: &Path) -> bool {
+    let is_local = |word: &str| word.starts_with("-e") || word == "." || word.starts_with(".[");
+    let lists_local = |file: &String| {
+        let text = fs::read_to_string(folder.join(file)).unwrap_or_default();
+        file.ends_with(".txt") && text.lines().any(|line| is_local(line.trim()))
+    };
+    match arguments.first().map(String::as_str) {
+        Some("install" | "sync") if MANAGERS.contains(&name) => true,
+        Some("install") if name.starts_with("pip") => {
+            arguments.iter().any(|word| is_local(word) || word == "--editable" || lists_local(word))
+        }
+        _ => false,
+    }
 }
 
 /// Whether a command runs Python.
@@ -106,10 +128,9 @@ pub fn probe(replica: &Replica, words: &[String]) -> Option<String> {
             folder.push(next);
         } else if word.ends_with("bin/activate") {
             search.splice(..0, locate(replica, &folder, word).map(|file| file.with_file_name("")));
-        } else if next == "install" && (name.starts_with("pip") || MANAGERS.contains(&name)) {
-            let makes_its_own =
-                words[..at].iter().any(|word| word == "venv") && replica.shared.is_empty();
-            if !makes_its_own && rest.iter().all(|word| word != "-r") {
+        } else if installs_project(name, rest, &folder) {
+            let makes_its_own = MANAGERS.contains(&name) || words[..at].iter().any(|w| w == "venv");
+            if !makes_its_own || shares_virtualenv(replica) {
                 return Some(
                     "the command installs into an environment that the worktree uses".into(),
                 );
