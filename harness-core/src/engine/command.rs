@@ -56,6 +56,15 @@ pub enum Command {
 }
 
 impl Command {
+    /// The command by which a person passes a gate whose action is `action`, with no terms.
+    pub fn passing(action: &str, by: Person) -> Self {
+        match action {
+            "approve" => Self::Approve(by),
+            "accept" => Self::Accept(by, Terms::default()),
+            _ => Self::Step(action.into(), by.into()),
+        }
+    }
+
     /// The name that transitions know it by, if it follows them.
     pub fn action(&self) -> Option<&str> {
         Some(match self {
@@ -80,6 +89,19 @@ impl Command {
             | Self::Close(by, _)
             | Self::Resume(by, _) => Some(by),
             Self::Step(_, step) => step.by.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The same, to sign for them.
+    pub fn person_mut(&mut self) -> Option<&mut Person> {
+        match self {
+            Self::Approve(by)
+            | Self::Accept(by, _)
+            | Self::Reject(by, _)
+            | Self::Close(by, _)
+            | Self::Resume(by, _) => Some(by),
+            Self::Step(_, step) => step.by.as_mut(),
             _ => None,
         }
     }

@@ -130,7 +130,7 @@ impl Workflow {
         }
         match (&state.escalation, command) {
             (Some(_), Command::Resume(..) | Command::Abandon(_) | Command::Note(_))
-            | (Some(_), Command::Turn(..)) => return None,
+            | (Some(_), Command::Turn(..) | Command::Review(_)) => return None,
             (Some(_), Command::Close(..)) => {}
             (Some(Escalation { question, .. }), _) => {
                 let message = format!("the task waits for a person: {question}");
@@ -181,6 +181,12 @@ impl Workflow {
             Command::Note(note) => events.push(Event::Noted(note.clone())),
             Command::Observe(seen) => events.push(observe(state, seen, &facts.change)?),
             Command::Waive { codes, reason } => events.extend(waive(state, codes, reason)?),
+            Command::Review(review)
+                if review.tree.is_some_and(|tree| tree != facts.change.tree) =>
+            {
+                let message = "the content has changed since the reviewer was given it";
+                return Err(vec![Refusal::new("changed-since-shown", message, "review it again")]);
+            }
             Command::Review(review) => events.push(Event::Reviewed(Arc::new(review.clone()))),
             Command::Turn(reply, millis) => self.turn(state, reply, *millis, facts, decision),
             _ => {}

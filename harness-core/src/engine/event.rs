@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Approval, Contract, Digest, End, Escalation, Name, Note, Observation, Person, Refusal, Reply,
     Review, Triage, Waiver,
-    evidence::{Blob, Change, Origin, Run, Verification, View},
+    evidence::{Blob, Change, Origin, Run, Verification},
 };
 
 /// Something that happened to a task. Its stored form is versioned by [`crate::Entry::v`].
@@ -86,6 +86,20 @@ pub enum Event {
     },
 }
 
+impl Event {
+    /// The event without what stays on this machine: checks' output, and local ignore rules.
+    pub fn shareable(&self) -> Self {
+        let mut event = self.clone();
+        match &mut event {
+            Self::Started(opening) => Arc::make_mut(opening).origin.ignores.clear(),
+            Self::Baselined { run, .. } => Arc::make_mut(run).drop_output(),
+            Self::Verified { verification, .. } => Arc::make_mut(verification).drop_output(),
+            _ => {}
+        }
+        event
+    }
+}
+
 /// All that is fixed when a task is opened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Opening {
@@ -99,8 +113,6 @@ pub struct Opening {
     pub triage: Triage,
     /// Where it began in version control.
     pub origin: Origin,
-    /// What its tree ids cover.
-    pub view: View,
     /// What was uncommitted: each path, with its content unless it was deleted.
     pub uncommitted: BTreeMap<String, Option<Blob>>,
     /// Paths that the branch had already changed, and that no accepted record covers.
@@ -118,7 +130,6 @@ impl Opening {
             policy: Digest::default(),
             triage: Triage::default(),
             origin: Origin::default(),
-            view: View::default(),
             uncommitted: BTreeMap::new(),
             uncovered: Vec::new(),
             outputs: BTreeMap::new(),

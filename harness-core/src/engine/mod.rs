@@ -11,6 +11,7 @@ mod state;
 mod summary;
 mod testimony;
 mod transition;
+mod words;
 
 pub use approval::*;
 pub(crate) use budget::failure_lines;

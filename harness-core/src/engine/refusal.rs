@@ -32,6 +32,12 @@ impl Refusal {
         Self { code: code.into(), message: message.into(), hint: hint.into(), waiver: None }
     }
 
+    /// The refusal of evidence that is not for the content as it is now.
+    pub fn stale() -> Self {
+        let message = "the checks have not passed on the content as it is now";
+        Self::new("stale-evidence", message, "run `harness verify`")
+    }
+
     pub(crate) fn list(refusals: &[Self]) -> String {
         refusals.iter().map(Self::to_string).collect::<Vec<_>>().join("\n")
     }

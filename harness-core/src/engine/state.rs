@@ -62,8 +62,8 @@ pub struct State {
     pub waivers: Vec<Waiver>,
     /// Why the last attempt was refused, until one goes through.
     pub refusals: Vec<Refusal>,
-    /// The agent's last reply.
-    pub reply: Option<Arc<Reply>>,
+    /// The agent's last reply, with the stage at which it was given.
+    pub reply: Option<(Name, Arc<Reply>)>,
     /// Whether that reply was "done", and is yet to be checked.
     pub unchecked_turn: bool,
     /// What was spent in all.
@@ -215,7 +215,7 @@ impl State {
             Event::Turned { reply, millis } => {
                 self.spend(0, *millis, reply.cost);
                 self.unchecked_turn = reply.status == Answer::Done;
-                self.reply = Some(reply.clone());
+                self.reply = Some((self.stage.clone(), reply.clone()));
             }
         }
     }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Cost, evidence::Stored, keywords};
+use crate::{Cost, PlanStep, TreeId, evidence::Stored, keywords};
 
 keywords! {
     /// What a note is about. Each kind has its place in the report.
@@ -79,6 +79,8 @@ pub struct Observation {
 pub struct Review {
     /// Who reviewed.
     pub reviewer: String,
+    /// The content they were given. If it has changed since, the review is refused.
+    pub tree: Option<TreeId>,
     /// What they found.
     pub findings: Vec<String>,
     /// What they read.
@@ -114,6 +116,12 @@ pub struct Reply {
     /// Notes for the record.
     #[serde(default)]
     pub notes: Vec<Note>,
+    /// A reason to waive what the last attempt was refused for. A person must grant it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waive: Option<String>,
+    /// A new plan for the contract, which then needs approval.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plan: Vec<PlanStep>,
     /// What this turn alone cost.
     #[serde(default)]
     pub cost: Cost,

@@ -6,14 +6,28 @@ use super::{budget::fingerprint, decide::validate};
 use crate::{
     Approval, Cause, Command, Context, Cost, Decision, Delivered, Digest, End, Event, Facts,
     Failure, Name, Note, NoteKind, Refusal, Ruling, Stage, State, Statement, Terms, Track,
-    Workflow, guards,
+    Workflow,
+    evidence::{Run, Verification},
+    guards,
 };
 
 /// What the guards of the edges tried so far have said.
-#[derive(Default)]
 struct Verdict {
     refusals: Vec<Refusal>,
     waived: Vec<Digest>,
+}
+
+impl Verdict {
+    /// Sets aside the refusals for which a waiver was asked.
+    fn of(mut refusals: Vec<Refusal>, state: &State) -> Self {
+        let mut waived = Vec::new();
+        refusals.retain(|refusal| {
+            let asked = state.waivers.iter().find(|waiver| Some(waiver.id) == refusal.waiver);
+            waived.extend(asked.map(|waiver| waiver.id));
+            asked.is_none()
+        });
+        Self { refusals, waived }
+    }
 }
 
 impl Workflow {
@@ -23,8 +37,15 @@ impl Workflow {
         let tree = facts.change.tree;
         let result = (action == "accept").then(|| {
             let reviews: Vec<_> = state.reviews_of(tree).collect();
-            let evidence = (&state.baseline, &state.verification, &state.observations);
-            let report = Digest::of_json(&(&state.report, evidence, reviews, &state.waivers));
+            // A record holds no output, and this digest must be the same when made from one.
+            let mut baseline = state.baseline.as_deref().cloned();
+            let mut verification = state.verification.as_deref().cloned();
+            baseline.iter_mut().for_each(Run::drop_output);
+            verification.iter_mut().for_each(Verification::drop_output);
+            let evidence = (baseline, verification, &state.observations);
+            let waivers = state.waivers.iter().map(|w| (w.id, &w.code, &w.message, &w.reason));
+            let report =
+                Digest::of_json(&(&state.report, evidence, reviews, Vec::from_iter(waivers)));
             Delivered { tree, patch: facts.change.patch(), report }
         });
         Some(Statement {
@@ -74,7 +95,7 @@ impl Workflow {
         }
 
         let context = Context { state, command, facts, track };
-        let mut verdict = Verdict { refusals: facts.objections.clone(), waived: Vec::new() };
+        let mut verdict = Verdict::of(facts.objections.clone(), state);
         let approval = self.approval(action, &context, &mut verdict.refusals);
         self.check_command(&context, &mut verdict.refusals);
         let (passed_through, arrival) = self.walk(action, &context, &mut verdict);
@@ -129,18 +150,14 @@ impl Workflow {
         context: &Context<'_>,
         verdict: &mut Verdict,
     ) -> Option<&Stage> {
-        let is_waived = |id: &Digest| context.state.waivers.iter().any(|waiver| waiver.id == *id);
         let mut last = None;
         for (condition, to) in self.edges(from, action, context.track) {
-            let mut unmet = condition.unmet(context);
-            let waived =
-                unmet.extract_if(.., |refusal| refusal.waiver.as_ref().is_some_and(is_waived));
-            let waived: Vec<Digest> = waived.filter_map(|refusal| refusal.waiver).collect();
-            if unmet.is_empty() {
-                verdict.waived.extend(waived);
+            let edge = Verdict::of(condition.unmet(context), context.state);
+            if edge.refusals.is_empty() {
+                verdict.waived.extend(edge.waived);
                 return Some(to);
             }
-            last = Some(unmet);
+            last = Some(edge.refusals);
         }
         let no_edge = || {
             let message =
@@ -195,8 +212,7 @@ impl Workflow {
             _ => return,
         };
         if evidence_tree != Some(cx.facts.change.tree) {
-            let message = "the checks have not run on this content";
-            refusals.push(Refusal::new("stale-evidence", message, "run the command again"));
+            refusals.push(Refusal::stale());
         }
     }
 

@@ -111,12 +111,22 @@ pub struct FileChange {
     pub role: Role,
     /// Lines added and removed, if it is text.
     pub lines: Option<(u32, u32)>,
+    /// The digest of each hunk with the line on either side. A clean rebase keeps them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hunks: Vec<Digest>,
 }
 
 impl FileChange {
     /// A change to product code, with its lines not counted.
     pub fn new(path: impl Into<String>, before: Option<Blob>, after: Option<Blob>) -> Self {
-        Self { path: path.into(), before, after, role: Role::Product, lines: None }
+        Self {
+            path: path.into(),
+            before,
+            after,
+            role: Role::Product,
+            lines: None,
+            hunks: Vec::new(),
+        }
     }
 }
 

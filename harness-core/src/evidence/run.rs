@@ -33,8 +33,7 @@ pub struct Change {
 impl Change {
     /// The digest of the patch alone: each path with its content before and after.
     pub fn patch(&self) -> Digest {
-        let files = self.files.iter().map(|file| (&file.path, &file.before, &file.after));
-        Digest::of_json(&files.collect::<Vec<_>>())
+        Digest::of_json(&self.files)
     }
 }
 
@@ -46,8 +45,10 @@ pub struct Run {
     pub tree: TreeId,
     /// The base at that time.
     pub base: Option<String>,
-    /// The digest of the task's test files and criteria at that time.
-    pub tests: Digest,
+    /// For a run on the base: the digest of the policy, criteria and test files that it had.
+    pub subject: Digest,
+    /// For a run on the base: whether the task had changed any test file.
+    pub with_new_tests: bool,
     /// Whether it ran on the base, in a throw-away copy.
     pub in_copy: bool,
     /// Why that copy could not run faithfully, if it could not.
@@ -66,6 +67,10 @@ impl Run {
     /// One check's result.
     pub fn check(&self, name: &str) -> Option<&CheckRun> {
         self.checks.iter().find(|check| check.name == name)
+    }
+
+    pub(crate) fn drop_output(&mut self) {
+        self.checks.iter_mut().for_each(|check| check.excerpt = None);
     }
 }
 
@@ -86,10 +91,15 @@ pub struct Verification {
 }
 
 impl Verification {
-    /// A check's latest result on the base with the task's tests.
-    pub fn on_base<'a>(&'a self, name: &str, baseline: Option<&'a Run>) -> Option<&'a CheckRun> {
-        let recheck = self.recheck.as_ref().filter(|run| run.unfaithful.is_none());
-        recheck.into_iter().chain(baseline).find_map(|run| run.check(name))
+    /// A check's result before the task: on the untouched base, or else at the baseline.
+    pub fn before<'a>(&'a self, name: &str, baseline: Option<&'a Run>) -> Option<&'a CheckRun> {
+        let runs = self.pristine.iter().chain(baseline).chain(&self.recheck);
+        runs.filter(|run| run.unfaithful.is_none()).find_map(|run| run.check(name))
+    }
+
+    pub(crate) fn drop_output(&mut self) {
+        let others = self.recheck.iter_mut().chain(&mut self.pristine);
+        others.chain([&mut self.run]).for_each(Run::drop_output);
     }
 
     /// Whether a check failed only in ways that it did before the task, or that are quarantined.
@@ -103,7 +113,7 @@ impl Verification {
                 && !(tests.failing_before.is_empty() && tests.quarantined.is_empty());
         }
         // An exit code cannot tell an old failure from a new one, but the output often can.
-        self.on_base(&check.name, baseline).is_some_and(|before| {
+        self.before(&check.name, baseline).is_some_and(|before| {
             before.outcome == Outcome::Failed
                 && before.broken == check.broken
                 && failure_lines(check).is_subset(&failure_lines(before))

@@ -53,7 +53,7 @@ pub(super) fn unpassed(check: &CheckRun, cx: &Context<'_>) -> Option<Refusal> {
     let message = format!("check `{}` {verb}{detail}", check.name);
     let refusal = Refusal::new(code, message, check.unblock.as_deref().unwrap_or(hint));
 
-    let before = cx.verification().and_then(|found| found.on_base(&check.name, cx.baseline()));
+    let before = cx.verification().and_then(|found| found.before(&check.name, cx.baseline()));
     let as_before = before.is_some_and(|before| before.outcome == check.outcome)
         && tests.is_none_or(|tests| tests.newly_failing.is_empty())
         && !cx.state.contract.checks().any(|name| name == check.name);

@@ -3,13 +3,12 @@
 use super::{Context, Standing, unless};
 use crate::{Command, Refusal, Track};
 
-pub(super) fn stale() -> Refusal {
-    let message = "the content has changed since the checks last passed";
-    Refusal::new("stale-evidence", message, "run `harness verify`")
-}
-
 pub(super) fn fresh(cx: &Context<'_>) -> Vec<Refusal> {
-    if cx.state.verified == Some(cx.facts.change.tree) { Vec::new() } else { vec![stale()] }
+    if cx.state.verified == Some(cx.facts.change.tree) {
+        Vec::new()
+    } else {
+        vec![Refusal::stale()]
+    }
 }
 
 pub(super) fn reported(cx: &Context<'_>) -> Vec<Refusal> {

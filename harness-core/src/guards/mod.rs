@@ -50,7 +50,7 @@ impl Context<'_> {
     fn judge(&self, judge: impl FnOnce(&Verification) -> Vec<Refusal>) -> Vec<Refusal> {
         match self.verification().filter(|found| found.run.tree == self.facts.change.tree) {
             Some(verification) => judge(verification),
-            None => vec![gates::stale()],
+            None => vec![Refusal::stale()],
         }
     }
 }

@@ -98,8 +98,7 @@ impl StoreError {
             Self::Conflict { .. } => "see `harness status`, then run the command again",
             Self::NotOwner(_) => "leave this task, and claim another",
             Self::Damaged { .. } => {
-                "restore it from a backup, or open a new task with `harness start --base COMMIT`; \
-                 your files are untouched"
+                "`harness recover` goes back to the last sound entry; your files are untouched"
             }
             Self::NewerFormat { .. } => "upgrade Harness",
             Self::Backend(_) => {

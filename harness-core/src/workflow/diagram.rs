@@ -26,6 +26,11 @@ impl Workflow {
         text
     }
 
+    /// The definition as a TOML file.
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self.definition()).unwrap_or_default()
+    }
+
     /// The graph in Graphviz's DOT, drawn as in [`Workflow::to_mermaid`].
     pub fn to_dot(&self) -> String {
         let mut text = String::from("digraph workflow {\n    rankdir=LR;\n");

@@ -1,6 +1,7 @@
 //! Journals and blobs on disk.
 
 mod chain;
+mod salvage;
 mod seal;
 mod summary;
 mod task;
@@ -16,6 +17,7 @@ use std::{
 use harness_core::{Appended, Digest, Entry, Result, Store, StoreError, Summary, TaskId};
 use tracing::instrument;
 
+pub use salvage::{set_aside, sound_entries};
 use task::Journal;
 
 /// How many tasks' files a store keeps open.

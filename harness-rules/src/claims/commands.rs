@@ -1,0 +1,51 @@
+//! What a command or a check's name is about.
+
+use super::ClaimKind;
+
+const LINTERS: &str = "lint linter linting clippy eslint ruff flake8 pylint golangci rubocop ktlint detekt stylelint \
+    biome shellcheck checkstyle swiftlint vet staticcheck oxlint phpstan";
+const BUILDERS: &str = "build compile assemble tsc mypy pyright typecheck types package webpack";
+const RUNNERS: &str = "test tests pytest jest vitest mocha nextest rspec phpunit ctest unittest playwright cypress \
+    tox e2e spec unit gotestsum bats verify";
+
+/// The kind of claim that a command's success would support, if any.
+///
+/// ```
+/// # use harness_rules::{ClaimKind, subject_of};
+/// assert_eq!(subject_of("cargo clippy --tests"), Some(ClaimKind::LintOk));
+/// assert_eq!(subject_of("./gradlew :app:test"), Some(ClaimKind::TestsPass));
+/// assert_eq!(subject_of("echo test"), None);
+/// ```
+pub fn subject_of(command: &str) -> Option<ClaimKind> {
+    let command = command.to_ascii_lowercase();
+    let mut words =
+        command.split_whitespace().filter(|word| !word.starts_with('-') && !word.contains('='));
+    let program = words.next()?.rsplit('/').next()?;
+    let is_shell_test = program == "test" && command.contains(' ');
+    if is_shell_test
+        || matches!(
+            program,
+            "echo" | "printf" | "true" | "cat" | "ls" | "rm" | "git" | "grep" | "rg"
+        )
+    {
+        return None;
+    }
+    if command.starts_with("cargo check") {
+        return Some(ClaimKind::BuildOk);
+    }
+    let parts = [program]
+        .into_iter()
+        .chain(words.take(3))
+        .flat_map(|word| word.split(|c: char| !c.is_alphanumeric()));
+    parts.into_iter().find_map(|part| {
+        let kinds = [
+            (LINTERS, ClaimKind::LintOk),
+            (BUILDERS, ClaimKind::BuildOk),
+            (RUNNERS, ClaimKind::TestsPass),
+        ];
+        kinds
+            .into_iter()
+            .find(|(names, _)| names.split_whitespace().any(|name| name == part))
+            .map(|(_, kind)| kind)
+    })
+}
