@@ -1,1 +1,71 @@
-//! Harness.
+//! Makes a coding agent's "done" believable.
+//!
+//! A person approves a task's [`Contract`] (G0). Harness reproduces the failure, the agent does the
+//! work, Harness verifies the exact content, and a person accepts the result (G1). No step can be
+//! skipped, or satisfied with stale evidence.
+//!
+//! ```
+//! use harness::{Builder, Contract, Criterion, Kind, Person, Terms, standard::*, testing::MemoryWorkspace};
+//!
+//! // On a real repository, this is `Harness::open(".")?`.
+//! let files = MemoryWorkspace::new([("harness.toml", "checks.test.run = 'test'"), ("src/price", "10.04")]);
+//! let checks = files.executor(|_, read| read("src/price").as_deref() == Some("10.05"));
+//! let harness = Builder::new(files.clone(), checks).build();
+//!
+//! let contract = Contract::new(Kind::Bug, "Refunds round down", "10.045 is refunded as 10.04")
+//!     .scope(["src/**"])
+//!     .criterion(Criterion::new("Half cents round up").check("test"));
+//! let AnyTask::AwaitingApproval(task) = harness.start(contract)? else { panic!("not at G0") };
+//! let Approved::AwaitingBaseline(task) = task.approve(Person::asserted("lead"))? else { panic!() };
+//! let task = task.baseline()?;
+//! files.write("src/price", "10.05");
+//! let Reported::AwaitingAcceptance(task) = task.verify()?.report("Rounds half up")? else { panic!() };
+//! task.accept(Person::asserted("lead"), Terms::default())?;
+//! # Ok::<(), harness::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | let an agent work until a person is needed | [`Harness::runner`] |
+//! | take each step yourself, in an order the compiler checks | [`Harness::start`], [`standard`] |
+//! | take any step by value, as the CLI does | [`Harness::execute`], [`Command`] |
+//! | show a person what they decide on | [`Harness::report`] |
+//! | define a workflow | [`workflow!`], [`Definition`], [`Guard`] |
+//! | replace the store, the executor or the clock | [`Builder`] |
+
+mod claims;
+mod execute;
+mod export;
+mod files;
+mod gather;
+mod harness;
+mod import;
+mod init;
+mod objections;
+mod pinned;
+mod report;
+mod runner;
+mod schema;
+mod start;
+mod status;
+mod taskless;
+mod tasks;
+mod team;
+mod text;
+
+pub use claims::Unsupported;
+pub use files::read_source;
+pub use harness::{Builder, Harness, STATE_DIR};
+pub use harness_core::*;
+pub use harness_evidence::{FileStore, Record, read_report};
+pub use harness_rules::{Claim, ClaimKind, DetectedCheck, Policy, SheetDefaults, find_claims};
+pub use import::Imported;
+pub use pinned::{built_in_workflow, load_workflow};
+pub use report::{CriterionReport, Item, Mark, Report, Section, escape_markdown};
+pub use runner::*;
+pub use schema::SchemaOf;
+pub use start::StartOptions;
+pub use status::Status;
+pub use team::{CiOptions, CiReport};
+pub(crate) use text::is_unprintable;
+pub use text::printable;

@@ -1,3 +1,29 @@
-//! The `harness` command.
+//! The `harness` command. It parses, renders and asks; every decision is the library's.
 
-fn main() {}
+mod args;
+mod commands;
+mod contract;
+mod output;
+mod person;
+mod progress;
+mod render;
+mod session;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::{args::Cli, output::Output, session::Session};
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
+            let problem = harness::Problem::new(usage.render().to_string(), "see `harness --help`");
+            return Output::from(harness::Error::from(problem)).emit(true);
+        }
+        Err(usage) => usage.exit(),
+    };
+    let session = Session { task: cli.task };
+    commands::run(cli.command, &session).unwrap_or_else(Output::from).emit(cli.json)
+}

@@ -1,0 +1,67 @@
+//! Setting up a repository, a shell or a tool of one's own.
+
+use clap::CommandFactory;
+use harness::{Result, SchemaOf};
+use serde_json::json;
+
+use crate::{
+    args::Cli,
+    output::{CAUTION, DIM, GOOD, Output, PLAIN, Text},
+    session::Session,
+};
+
+#[derive(clap::Args)]
+pub struct Init {}
+
+impl Init {
+    pub fn run(self, session: &Session) -> Result<Output> {
+        let harness = session.harness()?;
+        let written = harness.init()?.is_some();
+        let policy = harness.policy()?;
+        let mut text = Text::default();
+        text.add(GOOD, "✓ ")
+            .line(PLAIN, if written { "wrote harness.toml" } else { "kept your harness.toml" });
+        for check in policy.checks.iter() {
+            text.add(PLAIN, format!("  {}: ", check.name)).line(DIM, &check.run);
+        }
+        if policy.checks.is_empty() {
+            text.add(CAUTION, "! ").line(PLAIN, "it has no checks yet; add one");
+        }
+        text.add(DIM, "next: ").line(PLAIN, "harness start");
+        Ok(Output::new(text, json!({ "written": written, "checks": *policy.checks })))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Completions {
+    /// The shell
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub fn run(self) -> Output {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "harness", &mut script);
+        Output::document("script", &String::from_utf8_lossy(&script))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Schema {
+    /// Which one. Without it, they are listed
+    of: Option<SchemaOf>,
+}
+
+impl Schema {
+    pub fn run(self) -> Output {
+        let Some(of) = self.of else {
+            let names: Vec<&str> = SchemaOf::ALL.iter().map(|of| of.as_str()).collect();
+            return Output {
+                json: json!({ "schemas": names }),
+                ..Output::document("", &names.join("\n"))
+            };
+        };
+        let schema = of.schema();
+        Output { json: schema.clone(), ..Output::document("", &format!("{schema:#}")) }
+    }
+}

@@ -1,0 +1,164 @@
+//! Sharing a task, and the check in CI.
+
+use std::{fs::OpenOptions, io::Write, path::PathBuf};
+
+use harness::{CiOptions, CiReport, Error, Result, evidence::Outcome, printable};
+use serde_json::json;
+
+use super::inspect::status;
+use crate::{
+    output::{BAD, CAUTION, DIM, GOOD, Output, PLAIN, Text},
+    render,
+    session::Session,
+};
+
+#[derive(clap::Args)]
+pub struct Share {
+    /// Where the task and its record have diverged, overwrite the record. Git still has it
+    #[arg(long)]
+    ours: bool,
+    /// Where they have diverged, follow the record. The journal here is set aside
+    #[arg(long, conflicts_with = "ours")]
+    theirs: bool,
+}
+
+impl Share {
+    pub fn run(self, session: &Session) -> Result<Output> {
+        let (harness, task) = session.task()?;
+        if self.theirs {
+            return after(session, "the journal that was here is in", harness.take_theirs(&task)?);
+        }
+        let before = status(session)?;
+        if !self.ours
+            && before.json["refusals"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .any(|r| r["code"] == "diverged")
+        {
+            return Ok(before.refused_if(true));
+        }
+        let mut output =
+            after(session, "commit and push, with the change:", harness.share(&task)?)?;
+        output.json["record"] = output.json["path"].take();
+        Ok(output)
+    }
+}
+
+pub fn recover(session: &Session) -> Result<Output> {
+    let (harness, task) = session.task()?;
+    let aside = harness.recover(&task)?;
+    match harness.state(&task) {
+        Err(Error::NoTask(_)) => {
+            let message = format!(
+                "not even the first entry is sound; the journal is now in {}",
+                aside.display()
+            );
+            Err(Error::system(
+                message,
+                "open the task again with `harness start --base COMMIT`; your files are untouched",
+            ))
+        }
+        _ => after(session, "the damaged journal is in", aside),
+    }
+}
+
+/// The task's status, and a path that the command has to tell of.
+fn after(session: &Session, what: &str, path: PathBuf) -> Result<Output> {
+    let mut output = status(session)?;
+    output.text.add(DIM, format!("{what} ")).line(PLAIN, path.display());
+    output.json["path"] = json!(path);
+    Ok(output)
+}
+
+#[derive(clap::Args)]
+pub struct Ci {
+    /// The branch that the change is aimed at
+    #[arg(long, value_name = "REF")]
+    base: String,
+    /// Judge only the commits and their records, and run no check: for just before a push
+    #[arg(long)]
+    records_only: bool,
+    /// Append a Markdown summary to this file [default: $GITHUB_STEP_SUMMARY]
+    #[arg(long, value_name = "FILE")]
+    summary: Option<PathBuf>,
+    /// Print GitHub's annotations [default: under GitHub Actions]
+    #[arg(long)]
+    annotations: bool,
+}
+
+impl Ci {
+    pub fn run(self, session: &Session) -> Result<Output> {
+        let report = session
+            .working_harness()?
+            .ci(&CiOptions { base: self.base, records_only: self.records_only })?;
+        if let Some(path) = self.summary.or(std::env::var_os("GITHUB_STEP_SUMMARY").map(Into::into))
+        {
+            let file = OpenOptions::new().create(true).append(true).open(&path);
+            file.and_then(|mut file| write!(file, "{report}"))
+                .map_err(|cause| Error::io("write", &path, cause))?;
+        }
+        let (mut text, covered) = (Text::default(), report.refusals.is_empty());
+        if self.annotations || std::env::var_os("GITHUB_ACTIONS").is_some() {
+            annotate(&report).eprint();
+        }
+        if let Some(found) = report
+            .verification
+            .as_ref()
+            .filter(|found| found.run.checks.iter().any(|c| c.outcome != Outcome::Passed))
+        {
+            render::failures(&mut text, &found.run, !covered);
+        }
+        for record in &report.records {
+            text.add(GOOD, "✓ ").line(
+                PLAIN,
+                format!("task {} was accepted: {}", record.task, record.contract.title),
+            );
+        }
+        for note in &report.notes {
+            text.add(CAUTION, "! ").line(PLAIN, note);
+        }
+        let (style, verdict) = if covered { (GOOD, "is covered") } else { (BAD, "is not covered") };
+        text.refusals(&report.refusals)
+            .line(style, format!("The change {verdict} ({} track).", report.triage.track));
+        let mut output = Output::new(text, &report).refused_if(!covered);
+        output.json["summary"] = json!(report.to_string());
+        Ok(output)
+    }
+}
+
+/// GitHub's workflow commands. The runner reads them from standard error too.
+fn annotate(report: &CiReport) -> Text {
+    let data =
+        |text: &str| printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"));
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let mut text = Text::default();
+    for refusal in &report.refusals {
+        text.line(
+            PLAIN,
+            format!(
+                "::error title={}::{}",
+                property(&refusal.code),
+                data(&format!("{}\n{}", refusal.message, refusal.hint))
+            ),
+        );
+    }
+    for path in &report.uncovered {
+        text.line(
+            PLAIN,
+            format!(
+                "::error file={},title=uncovered::No accepted record covers this change.",
+                property(path)
+            ),
+        );
+    }
+    for finding in report.findings() {
+        let (file, line, title) =
+            (property(&finding.path), finding.line.unwrap_or(1), property(&finding.code));
+        text.line(
+            PLAIN,
+            format!("::warning file={file},line={line},title={title}::{}", data(&finding.message)),
+        );
+    }
+    text
+}

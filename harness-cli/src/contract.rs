@@ -1,0 +1,233 @@
+//! A contract from a file, from flags, or from a short interview.
+
+use std::{
+    io::{IsTerminal, Read, stdin},
+    path::PathBuf,
+};
+
+use harness::{
+    Alternative, Contract, Criterion, Error, Harness, Kind, PathSet, PlanStep, Problem, Result,
+    Source, evidence::Check, read_source,
+};
+
+use crate::person::{agent_mark, ask, ask_list};
+
+#[derive(clap::Args, Default, PartialEq)]
+pub struct ContractFlags {
+    /// A contract in TOML or JSON; `-` reads standard input. Other flags add to it
+    #[arg(long, value_name = "FILE")]
+    contract: Option<PathBuf>,
+    /// The task, in one line
+    #[arg(long)]
+    title: Option<String>,
+    /// bug, feature, refactor or docs
+    #[arg(long)]
+    kind: Option<Kind>,
+    /// What is wrong or missing [default: the title]
+    #[arg(long)]
+    problem: Option<String>,
+    /// Files, folders or globs that may change, from the repository's root
+    #[arg(long, visible_alias = "add-scope", value_name = "PATH", num_args = 1..)]
+    scope: Vec<String>,
+    /// Something that must be true at the end [default: the title]
+    #[arg(long, value_name = "TEXT")]
+    criterion: Vec<String>,
+    /// The check that shows each criterion, in order [default: the only one that fits the scope]
+    #[arg(long, value_name = "NAME")]
+    check: Vec<String>,
+    /// A test that shows the first criterion
+    #[arg(long, alias = "tests", value_name = "NAME")]
+    test: Vec<String>,
+    /// A criterion that no command can check, for a person to judge
+    #[arg(long, value_name = "TEXT")]
+    judge: Vec<String>,
+    /// Something left alone on purpose
+    #[arg(long, alias = "non-goals", value_name = "TEXT")]
+    non_goal: Vec<String>,
+    /// A condition on which the agent stops and asks
+    #[arg(long, value_name = "TEXT")]
+    stop_when: Vec<String>,
+    /// A step of the plan
+    #[arg(long, value_name = "TEXT: CHECK")]
+    step: Vec<String>,
+    /// An approach that was turned down
+    #[arg(long, value_name = "OPTION: REASON")]
+    rejected: Vec<String>,
+    /// Money moves
+    #[arg(long)]
+    moves_money: bool,
+    /// Data leaves the system
+    #[arg(long)]
+    data_leaves: bool,
+    /// It cannot be undone
+    #[arg(long)]
+    irreversible: bool,
+}
+
+/// A contract, and the file it came from, so that its faults can be shown at their lines.
+pub struct Drafted {
+    pub contract: Contract,
+    source: Option<Source>,
+}
+
+impl Drafted {
+    pub fn submit<T>(self, submit: impl FnOnce(Contract) -> Result<T>) -> Result<T> {
+        submit(self.contract).map_err(|error| match &self.source {
+            Some(source) => source.locate(error),
+            None => error,
+        })
+    }
+}
+
+impl ContractFlags {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The contract that the flags give: a file's, or else `earlier`, or else a new one.
+    pub fn draft(mut self, harness: &Harness, earlier: Option<&Contract>) -> Result<Drafted> {
+        if earlier.is_none() && self.is_empty() && stdin().is_terminal() && agent_mark().is_none() {
+            self = Self::interview(harness)?;
+        }
+        let source = self.contract.take().map(read).transpose()?;
+        let mut contract = match (&source, earlier) {
+            (Some(source), _) => source.parse()?,
+            (None, Some(earlier)) => earlier.clone(),
+            (None, None) => self.fresh()?,
+        };
+        contract.scope = PathSet::new(contract.scope.patterns().iter().chain(&self.scope));
+        contract.criteria.extend(self.criteria(harness, &contract)?);
+        contract.criteria.extend(self.judge.iter().map(Criterion::new));
+        contract.title = self.title.unwrap_or(contract.title);
+        contract.kind = self.kind.unwrap_or(contract.kind);
+        contract.problem = self.problem.unwrap_or(contract.problem);
+        contract.non_goals.extend(self.non_goal);
+        contract.stop_when.extend(self.stop_when);
+        contract.risk.moves_money |= self.moves_money;
+        contract.risk.data_leaves |= self.data_leaves;
+        contract.risk.irreversible |= self.irreversible;
+        for typed in &self.step {
+            let (text, check) = pair(typed.rsplit_once(':'), "--step 'TEXT: CHECK'")?;
+            contract.plan.push(PlanStep { text, check });
+        }
+        for typed in &self.rejected {
+            let (option, reason) = pair(typed.split_once(':'), "--rejected 'OPTION: REASON'")?;
+            contract.alternatives.push(Alternative { option, reason });
+        }
+        Ok(Drafted { contract, source })
+    }
+
+    fn fresh(&mut self) -> Result<Contract> {
+        let (Some(title), Some(kind)) = (&self.title, self.kind) else {
+            let hint =
+                "give `--contract FILE`, or at least `--title TEXT --kind KIND --scope PATH`";
+            return Err(Problem::new("there is no contract", hint).into());
+        };
+        if self.criterion.is_empty()
+            && (self.judge.is_empty() || !self.check.is_empty() || !self.test.is_empty())
+        {
+            self.criterion.push(title.clone());
+        }
+        Ok(Contract::new(kind, title, title))
+    }
+
+    fn criteria(&self, harness: &Harness, contract: &Contract) -> Result<Vec<Criterion>> {
+        if self.check.len() > self.criterion.len()
+            || (self.criterion.is_empty() && !self.test.is_empty())
+        {
+            return Err(Problem::new(
+                "a check or a test belongs to no criterion",
+                "add `--criterion TEXT`",
+            )
+            .into());
+        }
+        let mut criteria = Vec::new();
+        for (n, text) in self.criterion.iter().enumerate() {
+            let check = match self.check.get(n).or(self.check.last()) {
+                Some(check) => check.clone(),
+                None => only_check(&harness.policy()?.checks, &contract.scope)?,
+            };
+            criteria
+                .push(Criterion::new(text).check(check).tests(self.test.iter().filter(|_| n == 0)));
+        }
+        Ok(criteria)
+    }
+
+    fn interview(harness: &Harness) -> Result<Self> {
+        let answer =
+            |question: &str| Ok::<_, Error>(ask(question)?.filter(|text| !text.is_empty()));
+        let words = |question: &str| {
+            let typed = answer(question)?.unwrap_or_default();
+            Ok::<Vec<String>, Error>(
+                typed
+                    .split(',')
+                    .map(|word| word.trim().into())
+                    .filter(|w: &String| !w.is_empty())
+                    .collect(),
+            )
+        };
+        let names: Vec<String> =
+            harness.policy()?.checks.iter().map(|check| check.name.clone()).collect();
+        let title = answer("The task, in one line:")?;
+        let kind = loop {
+            match answer("Kind (bug, feature, refactor, docs) [bug]:")?
+                .map_or(Ok(Kind::Bug), |word| word.parse())
+            {
+                Ok(kind) => break Some(kind),
+                Err(_) => continue,
+            }
+        };
+        Ok(Self {
+            title,
+            kind,
+            problem: answer("What is wrong or missing?")?,
+            scope: words("Which paths may change (with commas between)?")?,
+            criterion: Vec::from_iter(answer("What must be true at the end?")?),
+            check: if names.len() > 1 {
+                words(&format!("Which check shows it ({})?", names.join(", ")))?
+            } else {
+                names
+            },
+            test: words("Which tests show it (empty for the whole check)?")?,
+            non_goal: ask_list("Something to leave alone")?,
+            ..Self::default()
+        })
+    }
+}
+
+/// Reads a file, or standard input for `-`.
+pub fn read(path: PathBuf) -> Result<Source> {
+    if path.as_os_str() != "-" {
+        return read_source(path);
+    }
+    let mut bytes = Vec::new();
+    let read = stdin().take(Source::MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
+    read.map_err(|cause| Error::io("read", "standard input", cause))?;
+    Source::decode("standard input", &bytes)
+}
+
+fn pair(parts: Option<(&str, &str)>, form: &str) -> Result<(String, String)> {
+    let (left, right) =
+        parts.ok_or_else(|| Problem::new("a colon is missing", format!("write `{form}`")))?;
+    Ok((left.trim().into(), right.trim().into()))
+}
+
+/// The check to use when none is named: the only one there is or, of those that read the scope,
+/// the only one with a report.
+fn only_check(checks: &[Check], scope: &PathSet) -> Result<String> {
+    let near: Vec<&Check> = checks
+        .iter()
+        .filter(|check| check.inputs.is_empty() || check.inputs.may_overlap(scope))
+        .collect();
+    let reporting = near.iter().copied().filter(|check| check.report.is_some()).collect();
+    let choices: [Vec<&Check>; 3] = [checks.iter().collect(), near, reporting];
+    if let Some(only) = choices.iter().find(|choice| choice.len() == 1) {
+        return Ok(only[0].name.clone());
+    }
+    let names: Vec<&str> = checks.iter().map(|check| check.name.as_str()).collect();
+    let hint = match names.is_empty() {
+        true => "run `harness init`, or give `--judge TEXT` for a person to judge".into(),
+        false => format!("give `--check` with one of: {}", names.join(", ")),
+    };
+    Err(Problem::new("no check is named for the criterion", hint).into())
+}

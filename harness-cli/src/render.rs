@@ -1,0 +1,98 @@
+//! Tasks and reports, for a terminal.
+
+use harness::{
+    Event, Harness, Mark, Report, Response, Result, Status, Waiting,
+    evidence::{Outcome, Run},
+};
+use serde_json::json;
+
+use crate::output::{BAD, BOLD, CAUTION, DIM, GOOD, Output, PLAIN, Text};
+
+/// How many lines of a failed check's output are shown.
+const OUTPUT_LINES: usize = 25;
+
+/// What came of a command that began when the journal was at `seq`.
+pub fn response(harness: &Harness, seq: u64, response: Response) -> Result<Output> {
+    let mut status = harness.status_as_stored(&response.state)?;
+    status.refusals = response.refusals;
+    let events = harness.log(&response.state.id, seq)?.into_iter().flat_map(|entry| entry.events);
+    let run = events.rev().find_map(|event| match event {
+        Event::Baselined { run, .. } => Some(Run::clone(&run)),
+        Event::Verified { verification, .. } => Some(verification.run.clone()),
+        _ => None,
+    });
+    let mut text = Text::default();
+    if let Some(run) = &run {
+        failures(&mut text, run, !status.refusals.is_empty());
+    }
+    text.refusals(&status.refusals);
+    position(&mut text, &status);
+    let mut output = Output::new(text, &status).refused_if(!status.refusals.is_empty());
+    if let Some(run) = run {
+        output.json["checks"] = json!(run.checks);
+    }
+    Ok(output)
+}
+
+pub fn failures(text: &mut Text, run: &Run, refused: bool) {
+    for check in run.checks.iter().filter(|check| check.outcome != Outcome::Passed) {
+        let old = check
+            .comparison
+            .as_ref()
+            .map(|tests| &tests.failing_before)
+            .filter(|old| !old.is_empty());
+        if let Some(old) = old {
+            text.add(CAUTION, "! ")
+                .line(PLAIN, format!("{}: failing before too: {old}", check.name));
+        }
+        let Some(excerpt) = check.excerpt.as_deref().filter(|_| refused) else { continue };
+        let log = check.attempts.last().and_then(|attempt| attempt.log.as_ref());
+        text.add(BOLD, &check.name)
+            .line(DIM, log.map(|log| format!(" ({})", log.path)).unwrap_or_default());
+        for line in excerpt.lines().take(OUTPUT_LINES) {
+            text.add(DIM, "  | ").line(PLAIN, line);
+        }
+    }
+}
+
+/// The task, its stage, and the next command.
+pub fn position(text: &mut Text, status: &Status) {
+    let task = &status.summary;
+    text.add(BOLD, &task.title)
+        .add(DIM, format!(" ({}, {} track): ", task.task, task.track))
+        .line(BOLD, &task.stage);
+    if let Some(asked) = &status.escalation {
+        text.add(CAUTION, "? ").line(PLAIN, &asked.question);
+    }
+    if let Some(next) = &status.next {
+        let lead = match (task.waiting, &*task.stage) {
+            (Waiting::Person, _) => "next, a person: ",
+            (_, "implement") => "next, make the change, then: ",
+            _ => "next: ",
+        };
+        text.add(DIM, lead).line(PLAIN, next);
+    }
+}
+
+pub fn report(report: &Report) -> Text {
+    let mut text = Text::default();
+    let task = &report.status.summary;
+    text.add(BOLD, &task.title)
+        .line(DIM, format!(" ({}, {} track, at {})", task.task, task.track, task.stage));
+    for section in report.sections() {
+        text.line(BOLD, section.title);
+        for item in section.items {
+            let style = match item.mark {
+                Mark::Good => GOOD,
+                Mark::Bad => BAD,
+                Mark::Caution => CAUTION,
+                Mark::Plain => DIM,
+            };
+            text.add(style, format!("  {} ", item.mark.symbol())).line(PLAIN, item.text);
+            for detail in item.details {
+                text.line(DIM, format!("      {detail}"));
+            }
+        }
+    }
+    text
+}

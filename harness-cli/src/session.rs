@@ -1,0 +1,52 @@
+//! Opens the worktree that holds the working directory, and finds the task to act on.
+
+use std::sync::{Arc, atomic::AtomicBool};
+
+use harness::{Builder, Command, Error, Harness, Result, TaskId};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use crate::{output::Output, progress::Progress, render};
+
+pub struct Session {
+    /// What `--task` said.
+    pub task: Option<String>,
+}
+
+impl Session {
+    fn builder(&self) -> Result<Builder> {
+        Harness::builder(std::env::current_dir().map_err(|cause| Error::io("enter", ".", cause))?)
+    }
+
+    pub fn harness(&self) -> Result<Harness> {
+        Ok(self.builder()?.build())
+    }
+
+    /// A harness for running checks: it shows progress, and a signal ends its children.
+    pub fn working_harness(&self) -> Result<Harness> {
+        let stop = Arc::new(AtomicBool::new(false));
+        for signal in [SIGINT, SIGTERM, SIGHUP] {
+            signal_hook::flag::register(signal, stop.clone()).map_err(|cause| {
+                Error::system(format!("cannot catch signals: {cause}"), "try again")
+            })?;
+        }
+        Ok(self.builder()?.cancel(stop.into()).subscribe(Progress::default()).build())
+    }
+
+    pub fn task(&self) -> Result<(Harness, TaskId)> {
+        self.task_in(self.harness()?)
+    }
+
+    pub fn task_in(&self, harness: Harness) -> Result<(Harness, TaskId)> {
+        let task = harness.find(self.task.as_deref())?;
+        Ok((harness, task))
+    }
+
+    /// Carries out a command on the task, and shows where that left it.
+    pub fn execute(&self, command: Command) -> Result<Output> {
+        let runs_checks = matches!(command, Command::Baseline | Command::Verify { .. });
+        let (harness, task) =
+            self.task_in(if runs_checks { self.working_harness()? } else { self.harness()? })?;
+        let seq = harness.state(&task)?.seq;
+        render::response(&harness, seq, harness.execute(&task, command)?)
+    }
+}

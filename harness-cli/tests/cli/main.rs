@@ -1,0 +1,10 @@
+//! The real binary, on real repositories, in a cleared environment.
+
+mod claims;
+mod contracts;
+mod false_greens;
+mod honest_work;
+mod pipeline;
+mod repo;
+mod team;
+mod tracks;

@@ -1,0 +1,85 @@
+//! Gathers the facts that the engine decides on. This is where rules and evidence meet.
+
+mod base;
+mod checks;
+mod look;
+mod verify;
+
+use std::sync::Arc;
+
+pub(crate) use checks::Job;
+use harness_core::{Command, Facts, Result, State, Workflow};
+pub(crate) use look::{Look, diff_signals, is_contract, line_diff};
+
+use crate::Harness;
+
+impl Harness {
+    /// The facts for one command. Only `baseline` and `verify` run checks.
+    pub(crate) fn facts(
+        &self,
+        workflow: &Workflow,
+        state: &State,
+        command: &Command,
+    ) -> Result<Facts> {
+        let unlooked = Facts { change: state.change.clone(), ..Facts::default() };
+        let mut facts = match command {
+            // Saying "I could not" gets through even when git or the policy is broken.
+            Command::Note(_) | Command::Escalate(_) | Command::Abandon(_) => return Ok(unlooked),
+            Command::Resume(..) | Command::Waive { .. } | Command::Raise(_) => unlooked,
+            Command::Reject(..) | Command::Close(..) | Command::Turn(..) => {
+                let budget = self.policy_of(state)?.budget;
+                self.survey(state, command).map_or(Facts { budget, ..unlooked }, |(facts, _)| facts)
+            }
+            _ => self.measure(workflow, state, command)?,
+        };
+        facts.objections = self.objections(workflow, state, command, &facts)?;
+        Ok(facts)
+    }
+
+    /// The change, and the track that it calls for.
+    pub(crate) fn survey(&self, state: &State, command: &Command) -> Result<(Facts, Look)> {
+        let (contract, repins) = match command {
+            Command::Amend(contract) => (&**contract, true),
+            _ => (&*state.contract, matches!(command, Command::Approve(_))),
+        };
+        let pinned = match repins {
+            true => self.pin(&self.worktree_policy(&state.opening.origin)?)?,
+            false => state.policy,
+        };
+        let policy = self.pinned_policy(pinned)?;
+        if repins {
+            contract.validate(&policy.checks)?;
+        }
+        let look = self.look(state, contract, &policy, Some(pinned))?;
+        let facts = Facts {
+            change: look.change.clone(),
+            triage: Some(look.signals(&policy, state).triage()),
+            policy: Some(pinned),
+            checks: policy.checks.clone(),
+            budget: policy.budget,
+            ..Facts::default()
+        };
+        Ok((facts, look))
+    }
+
+    /// Surveys, and runs the checks if the command needs them and the track has not risen.
+    fn measure(&self, workflow: &Workflow, state: &State, command: &Command) -> Result<Facts> {
+        let (mut facts, look) = self.survey(state, command)?;
+        let risen = facts.triage.as_ref().and_then(|triage| workflow.risen(state, triage));
+        // Files outside the scope may yet turn out to be outputs, which weigh nothing.
+        if risen.is_some() && look.change.out_of_scope.is_empty() {
+            return Ok(facts);
+        }
+        let policy = self.policy_of(state)?;
+        let mut job = Job { harness: self, state, policy: &policy, look };
+        match command {
+            Command::Baseline => facts.baseline = Some(Arc::new(job.baseline()?)),
+            Command::Verify { fresh } => facts.verification = Some(Arc::new(job.verify(*fresh)?)),
+            _ => return Ok(facts),
+        }
+        // The run has shown which files are outputs, so the change may be smaller than it seemed.
+        facts.triage = Some(job.look.signals(&policy, state).triage());
+        facts.change = job.look.change;
+        Ok(facts)
+    }
+}

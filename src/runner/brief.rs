@@ -1,0 +1,262 @@
+//! What an agent or a reviewer is told.
+
+use std::{fmt, path::PathBuf, sync::Arc, time::Duration};
+
+use harness_core::{
+    Cancel, Contract, Event, Refusal, Result, Spent, State, TaskId, Track, TreeId, Writes,
+    evidence::{CheckRun, Outcome, Results},
+};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::Harness;
+
+/// How many failed tests of one check a brief lists.
+const MOST_TESTS: usize = 20;
+
+/// All that an agent needs for one turn. Its `Display` is a prompt that says the same.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Brief {
+    /// The task.
+    pub task: TaskId,
+    /// The worktree's root.
+    pub root: PathBuf,
+    /// The contract. Its scope bounds every write.
+    pub contract: Arc<Contract>,
+    /// The stage.
+    pub stage: String,
+    /// The track.
+    pub track: Track,
+    /// What to do at this stage.
+    pub goal: String,
+    /// What may be written at this stage.
+    pub writes: Writes,
+    /// The project's instructions, rules and decisions that apply.
+    pub context: String,
+    /// Why the last attempt was refused.
+    pub refusals: Vec<Refusal>,
+    /// What failed when the checks last ran.
+    pub failures: Vec<FailedCheck>,
+    /// What was already tried, and what people said, oldest first.
+    pub history: Vec<String>,
+    /// What the task has spent.
+    pub spent: Spent,
+    /// The seconds left of its budget, if time is limited.
+    pub seconds_left: Option<u64>,
+    /// The `memo` of the agent's last reply.
+    pub memo: Option<String>,
+    /// Set when the turn should stop.
+    #[serde(skip)]
+    pub cancel: Cancel,
+}
+
+/// A check that did not pass.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FailedCheck {
+    /// Its name.
+    pub check: String,
+    /// Its command.
+    pub command: String,
+    /// What came of it.
+    pub outcome: Outcome,
+    /// Its first failed tests, those that the criteria name first.
+    pub tests: Vec<harness_core::evidence::TestCase>,
+    /// The useful lines of its output.
+    pub output: Option<String>,
+}
+
+/// All that an independent reviewer gets: none of it comes from the implementer's conversation.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ReviewBrief {
+    /// The task.
+    pub task: TaskId,
+    /// The worktree's root.
+    pub root: PathBuf,
+    /// The content under review.
+    pub tree: TreeId,
+    /// The contract.
+    pub contract: Arc<Contract>,
+    /// The project's instructions, rules and decisions that apply.
+    pub context: String,
+    /// The change as a unified diff, tests first.
+    pub diff: String,
+    /// The seconds left of the task's budget, if time is limited.
+    pub seconds_left: Option<u64>,
+    /// Set when the review should stop.
+    #[serde(skip)]
+    pub cancel: Cancel,
+}
+
+impl Harness {
+    /// The brief for an agent's next turn.
+    pub fn brief(&self, task: &TaskId) -> Result<Brief> {
+        let state = self.state(task)?;
+        let workflow = self.workflow_of(&state)?;
+        let last_run =
+            state.verification.as_ref().map(|found| &found.run).or(state.baseline.as_deref());
+        let failed = last_run.iter().flat_map(|run| &run.checks);
+        let failed = failed
+            .filter(|check| !matches!(check.outcome, Outcome::Passed | Outcome::NotApplicable));
+        Ok(Brief {
+            task: task.clone(),
+            root: self.root().into(),
+            contract: state.contract.clone(),
+            stage: state.shown_stage().into(),
+            track: state.triage.track,
+            goal: workflow.stage(&state.stage).map(|stage| stage.goal.clone()).unwrap_or_default(),
+            writes: workflow.summary(&state).writes,
+            context: self.rules_in_words(&state)?,
+            refusals: state.refusals.clone(),
+            failures: failed.map(|check| self.failed_check(check)).collect::<Result<_>>()?,
+            history: self.history(task)?,
+            spent: state.spent,
+            seconds_left: self.seconds_left(&state)?,
+            memo: state.reply.as_ref().and_then(|(_, reply)| reply.memo.clone()),
+            cancel: self.parts.cancel.clone(),
+        })
+    }
+
+    /// The brief for an independent review of the content now.
+    pub fn review_brief(&self, task: &TaskId) -> Result<ReviewBrief> {
+        let state = self.state(task)?;
+        Ok(ReviewBrief {
+            task: task.clone(),
+            root: self.root().into(),
+            tree: self.tree(&state)?,
+            contract: state.contract.clone(),
+            context: self.rules_in_words(&state)?,
+            diff: self.diffs(task)?.into_iter().map(|(.., diff)| diff).collect(),
+            seconds_left: self.seconds_left(&state)?,
+            cancel: self.parts.cancel.clone(),
+        })
+    }
+
+    fn rules_in_words(&self, state: &State) -> Result<String> {
+        let policy = self.policy_of(state)?;
+        let near =
+            policy.protected.iter().filter(|rule| rule.paths.may_overlap(&state.contract.scope));
+        Ok(near
+            .map(|rule| format!("Leave {} alone: {} ({}).\n", rule.paths, rule.reason, rule.remedy))
+            .collect())
+    }
+
+    fn seconds_left(&self, state: &State) -> Result<Option<u64>> {
+        let used = Duration::from_millis(state.spent_of_budget.millis);
+        Ok(self
+            .policy_of(state)?
+            .budget
+            .time
+            .map(|time| time.saturating_sub(used).as_secs_f64().ceil() as u64))
+    }
+
+    fn failed_check(&self, check: &CheckRun) -> Result<FailedCheck> {
+        let results: Option<Results> =
+            check.results.map_or(Ok(None), |digest| self.blob_if_kept(digest))?;
+        let mut tests: Vec<_> =
+            results.into_iter().flat_map(|r| r.cases).filter(|t| t.status.is_failure()).collect();
+        if let Some(compared) = &check.comparison {
+            let is_named =
+                |id: &String| compared.named.values().flatten().any(|test| test.id == *id);
+            tests.sort_by_cached_key(|test| {
+                (!is_named(&test.id), !compared.newly_failing.names.contains(&test.id))
+            });
+        }
+        tests.truncate(MOST_TESTS);
+        let output = check.excerpt.clone().or_else(|| check.reason.clone());
+        Ok(FailedCheck {
+            check: check.name.clone(),
+            command: check.command.clone(),
+            outcome: check.outcome,
+            tests,
+            output,
+        })
+    }
+
+    fn history(&self, task: &TaskId) -> Result<Vec<String>> {
+        let events = self.log(task, 0)?.into_iter().flat_map(|entry| entry.events);
+        let told = |event: &Event| {
+            matches!(
+                event,
+                Event::Turned { .. }
+                    | Event::Refused(_)
+                    | Event::Rejected(_)
+                    | Event::Escalated(_)
+                    | Event::Resumed(_)
+                    | Event::Noted(_)
+            )
+        };
+        Ok(events.filter(told).map(|event| event.to_string()).collect())
+    }
+}
+
+fn write_contract(f: &mut fmt::Formatter<'_>, contract: &Contract, context: &str) -> fmt::Result {
+    writeln!(f, "\n## Contract")?;
+    contract.lines().iter().try_for_each(|(label, text)| writeln!(f, "- {label}: {text}"))?;
+    if context.is_empty() {
+        Ok(())
+    } else {
+        writeln!(f, "\n## Project rules\n{}", context.trim_end())
+    }
+}
+
+impl fmt::Display for Brief {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "You are at the `{}` stage of task {}. {}", self.stage, self.task, self.goal)?;
+        let writes = match self.writes {
+            Writes::Nothing => "no file",
+            Writes::Tests => "only test files inside the scope",
+            Writes::Docs => "only documentation inside the scope",
+            Writes::Scope => "any file inside the scope",
+        };
+        writeln!(f, "You may write {writes}. Harness runs the checks when your turn ends.")?;
+        write_contract(f, &self.contract, &self.context)?;
+        if !self.history.is_empty() {
+            writeln!(f, "\n## So far")?;
+            self.history.iter().try_for_each(|line| writeln!(f, "- {line}"))?;
+        }
+        for failure in &self.failures {
+            writeln!(
+                f,
+                "\n## Check `{}`: {} (`{}`)",
+                failure.check, failure.outcome, failure.command
+            )?;
+            for test in &failure.tests {
+                writeln!(
+                    f,
+                    "- {}: {}",
+                    test.id,
+                    test.message.as_deref().unwrap_or(test.status.as_str())
+                )?;
+            }
+            failure
+                .output
+                .iter()
+                .filter(|_| failure.tests.is_empty())
+                .try_for_each(|text| writeln!(f, "{text}"))?;
+        }
+        writeln!(
+            f,
+            "\nEnd with a short summary of what you did. If you cannot go on, or a `stop when` condition \
+             holds, end with a line `BLOCKED: what would unblock it` or `QUESTION: what you need to know`."
+        )
+    }
+}
+
+impl fmt::Display for ReviewBrief {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "Review this change against its contract. You did not write it. Change no file."
+        )?;
+        write_contract(f, &self.contract, &self.context)?;
+        writeln!(f, "\n## Diff\n{}", self.diff)?;
+        writeln!(
+            f,
+            "End with one line of JSON: \
+             {{\"findings\": [\"…\"], \"read\": [\"each file that you read\"], \"not_checked\": [\"…\"]}}"
+        )
+    }
+}

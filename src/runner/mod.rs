@@ -1,0 +1,219 @@
+//! The agent runner: the loop that drives a task until it needs a person or ends.
+//!
+//! It keeps nothing of its own. Each step is chosen from the journal, so any process can go on
+//! from where another stopped or died.
+
+mod brief;
+
+use std::sync::Arc;
+
+pub use brief::{Brief, FailedCheck, ReviewBrief};
+use harness_core::{
+    Answer, Command, Error, Escalation, Kind, Reply, Result, Review, State, TaskId, Waiting, Writes,
+};
+
+use crate::{Harness, Report};
+
+/// Why an agent could not take its turn. The task stays as it was.
+pub type AgentError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Does a task's work, one turn at a time. A closure is one.
+pub trait Agent {
+    /// Works on the brief, in the worktree. Whatever it answers, Harness checks for itself.
+    fn turn(&mut self, brief: &Brief) -> Result<Reply, AgentError>;
+}
+
+impl<F: FnMut(&Brief) -> Result<Reply, AgentError>> Agent for F {
+    fn turn(&mut self, brief: &Brief) -> Result<Reply, AgentError> {
+        self(brief)
+    }
+}
+
+/// Gives an opinion of a change that it did not write. A closure is one.
+pub trait Reviewer {
+    /// Reads the change, and writes nothing.
+    fn review(&mut self, brief: &ReviewBrief) -> Result<Review, AgentError>;
+}
+
+impl<F: FnMut(&ReviewBrief) -> Result<Review, AgentError>> Reviewer for F {
+    fn review(&mut self, brief: &ReviewBrief) -> Result<Review, AgentError> {
+        self(brief)
+    }
+}
+
+/// Why the runner returned.
+#[derive(Clone, Debug)]
+pub enum Pause {
+    /// A person must decide. Show them the report, execute their command, and drive again.
+    AtGate(Box<Report>),
+    /// A person must answer, with [`Command::Resume`].
+    Escalated(Escalation),
+    /// The task has ended.
+    Ended(Box<Report>),
+}
+
+/// Drives tasks with one agent and, if it has one, a reviewer.
+#[must_use]
+pub struct Runner<'a> {
+    harness: Harness,
+    agent: Box<dyn Agent + Send + 'a>,
+    reviewer: Option<Box<dyn Reviewer + Send + 'a>>,
+}
+
+/// What the runner does next.
+enum Move {
+    Turn,
+    Review,
+    Execute(Command),
+}
+
+impl Harness {
+    /// A runner that works with this agent.
+    pub fn runner<'a>(&self, agent: impl Agent + Send + 'a) -> Runner<'a> {
+        Runner { harness: self.clone(), agent: Box::new(agent), reviewer: None }
+    }
+}
+
+impl<'a> Runner<'a> {
+    /// Has each verified change reviewed before it is reported.
+    pub fn reviewer(self, reviewer: impl Reviewer + Send + 'a) -> Self {
+        Self { reviewer: Some(Box::new(reviewer)), ..self }
+    }
+
+    /// Drives a task until it needs a person or ends. It never waits for either.
+    #[tracing::instrument(skip(self))]
+    pub fn drive(&mut self, task: &TaskId) -> Result<Pause> {
+        let harness = self.harness.clone();
+        let _alone = harness.lock("runner")?;
+        loop {
+            if harness.parts.cancel.is_cancelled() {
+                return Err(Error::Cancelled);
+            }
+            let status = harness.status(task)?;
+            match (status.summary.waiting, status.escalation) {
+                (Waiting::Nobody, _) => return Ok(Pause::Ended(harness.report(task)?.into())),
+                (_, Some(escalation)) => return Ok(Pause::Escalated(escalation)),
+                (Waiting::Person, None) => return Ok(Pause::AtGate(harness.report(task)?.into())),
+                (Waiting::Agent, None) => {}
+            }
+            let state = harness.state(task)?;
+            match self.choose(&state, status.fresh)? {
+                Move::Turn => self.take_turn(&state)?,
+                Move::Review => self.review(task)?,
+                Move::Execute(command) => {
+                    // A refusal that was recorded is in the next brief. Any other would only repeat.
+                    let response = harness.execute(task, command)?;
+                    if response.state.seq == state.seq {
+                        response.into_result()?;
+                    }
+                }
+            }
+        }
+    }
+
+    fn choose(&self, state: &State, fresh: Option<bool>) -> Result<Move> {
+        let workflow = self.harness.workflow_of(state)?;
+        let action = workflow.next_action(state).cloned().unwrap_or_default();
+        let said = state.reply.as_ref().filter(|(_, reply)| reply.status == Answer::Done);
+        let words =
+            said.map(|(_, reply)| reply.text.clone()).filter(|text| !text.trim().is_empty());
+        let refused = !state.refusals.is_empty() && !state.unchecked_turn;
+        let verify = Move::Execute(Command::Verify { fresh: false });
+        Ok(match &*action {
+            // A test that already fails needs no agent to write it.
+            "baseline" if !refused => Move::Execute(Command::Baseline),
+            "verify" if state.unchecked_turn => verify,
+            "baseline" | "verify" => Move::Turn,
+            _ if fresh == Some(false) && workflow.allows(state, "verify") => verify,
+            "report" => {
+                let stage = workflow.stage(&state.stage);
+                let has_own_work = stage.is_some_and(|stage| stage.writes == Writes::Docs)
+                    && said.is_none_or(|(at, _)| *at != state.stage);
+                let reviewed =
+                    state.verified.is_some_and(|tree| state.reviews_of(tree).next().is_some());
+                let lacks_review =
+                    state.refusals.iter().any(|refusal| refusal.code == "review-needed");
+                if has_own_work || (refused && !lacks_review) {
+                    Move::Turn
+                } else if !reviewed
+                    && (self.reviewer.is_some() || state.triage.track == harness_core::Track::Full)
+                {
+                    Move::Review
+                } else {
+                    Move::Execute(Command::Report(
+                        words.unwrap_or_else(|| no_summary(state.contract.kind)),
+                    ))
+                }
+            }
+            _ if state.unchecked_turn => {
+                Move::Execute(Command::Step(action, words.unwrap_or_default().as_str().into()))
+            }
+            _ => Move::Turn,
+        })
+    }
+
+    fn take_turn(&mut self, state: &Arc<State>) -> Result<()> {
+        let (harness, task) = (&self.harness, &state.id);
+        let (brief, started) = (harness.brief(task)?, std::time::Instant::now());
+        let reply = self.agent.turn(&brief).map_err(|cause| failed("agent", cause, harness))?;
+        let millis = started.elapsed().as_millis() as u64;
+        // What is refused here shows again, with its reason, when the step is tried.
+        if let Some(reason) = reply.waive.clone() {
+            let _ = harness.execute(task, Command::Waive { codes: Vec::new(), reason })?;
+        }
+        let plan = reply.plan.clone();
+        harness.execute(task, Command::Turn(reply, millis))?.into_result().or_else(|error| {
+            if harness.state(task)?.end.is_some() { harness.state(task) } else { Err(error) }
+        })?;
+        if !plan.is_empty() {
+            let mut contract = Box::new((*state.contract).clone());
+            contract.plan = plan;
+            match harness.execute(task, Command::Amend(contract)) {
+                Err(faults @ Error::Input(_)) => {
+                    let _ = harness.execute(
+                        task,
+                        Command::Note(format!("The plan was not taken: {faults}").as_str().into()),
+                    )?;
+                }
+                other => drop(other?),
+            }
+        }
+        Ok(())
+    }
+
+    fn review(&mut self, task: &TaskId) -> Result<()> {
+        let harness = &self.harness;
+        let Some(reviewer) = &mut self.reviewer else {
+            let question = "The full track needs an independent review. File one with `harness opinion`, then resume.";
+            return harness
+                .execute(task, Command::Escalate(question.into()))?
+                .into_result()
+                .map(drop);
+        };
+        let brief = harness.review_brief(task)?;
+        let review = reviewer.review(&brief).map_err(|cause| failed("reviewer", cause, harness))?;
+        let review = Review { tree: Some(brief.tree), ..review };
+        harness.execute(task, Command::Review(review))?.into_result().map(drop)
+    }
+}
+
+fn no_summary(kind: Kind) -> String {
+    format!("The agent gave no summary of this {kind} task.")
+}
+
+fn failed(who: &str, cause: AgentError, harness: &Harness) -> Error {
+    match cause.downcast::<Error>() {
+        Ok(error) => *error,
+        Err(_) if harness.parts.cancel.is_cancelled() => Error::Cancelled,
+        Err(cause) => Error::system(
+            format!("the {who} failed: {cause}"),
+            "mend that, and drive the task again",
+        ),
+    }
+}
+
+impl std::fmt::Debug for Runner<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Runner").field(&self.harness).finish()
+    }
+}
