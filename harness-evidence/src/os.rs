@@ -36,16 +36,13 @@ use std::{
     },
     path::{Path, PathBuf},
     process::{Child, Command, ExitStatus, Stdio},
+    sync::{Mutex, PoisonError},
 };
 
 use nix::{
     sys::signal::{Signal, kill, killpg},
-    unistd::{Pid, getsid, setsid},
+    unistd::{Pid, getpgid, getsid, setsid},
 };
-
-/// Learns a session's id, then waits for its input to end, which only our death brings about.
-const WATCHDOG: &str = "read -r id || exit; read -r _
-end() { kill -s $1 -- -$id; pkill -$1 -s $id; }; end TERM; sleep 1; end KILL";
 
 /// The shell, set to run `script`.
 pub(crate) fn shell(script: &str) -> Command {
@@ -68,7 +65,6 @@ pub(crate) struct Session {
     pipes: Vec<PathBuf>,
     /// Every process seen to belong, which it still does once its parent is gone.
     members: BTreeSet<Pid>,
-    watchdog: Child,
 }
 
 impl Session {
@@ -85,21 +81,12 @@ impl Session {
         unsafe {
             command.pre_exec(|| Ok(setsid().map(drop)?));
         }
-        let mut watchdog = shell(WATCHDOG)
-            .current_dir("/")
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let child = command.stdout(stdout).stderr(stderr).spawn().inspect_err(|_| {
-            let _ = watchdog.wait();
-        })?;
-        if let Some(lifeline) = &mut watchdog.stdin {
-            let _ = lifeline.write_all(format!("{}\n", child.id()).as_bytes());
-        }
+        // Started first, so that the command is unwatched only for an instant.
+        Watchdog::update(|_| {})?;
+        let child = command.stdout(stdout).stderr(stderr).spawn()?;
         let id = Pid::from_raw(child.id().cast_signed());
-        Ok((Self { id, pipes, members: BTreeSet::new(), watchdog }, child))
+        let _ = Watchdog::update(|sessions| sessions.push(id));
+        Ok((Self { id, pipes, members: BTreeSet::new() }, child))
     }
 
     /// Whether any process is still in the session. This is the quick question.
@@ -142,7 +129,7 @@ impl Session {
         self.is_running();
         let _ = killpg(self.id, signal);
         // A second TERM makes some programs skip their clean-up.
-        let outside_group = |pid: &&Pid| nix::unistd::getpgid(Some(**pid)) != Ok(self.id);
+        let outside_group = |pid: &&Pid| getpgid(Some(**pid)) != Ok(self.id);
         for pid in self.members.iter().filter(outside_group) {
             let _ = kill(*pid, signal);
         }
@@ -162,8 +149,35 @@ impl Drop for Session {
         if std::thread::panicking() {
             self.kill();
         }
-        let _ = self.watchdog.kill();
-        let _ = self.watchdog.wait();
+        let _ = Watchdog::update(|sessions| sessions.retain(|id| *id != self.id));
+    }
+}
+
+/// One shell for this whole process, which ends the sessions that are open when the process dies.
+struct Watchdog {
+    shell: Option<Child>,
+    sessions: Vec<Pid>,
+}
+
+impl Watchdog {
+    /// Keeps the last list of sessions. Its input ends only when we do.
+    const SCRIPT: &str = r#"ids=; while read -r line; do ids=$line; done; [ -n "$ids" ] || exit
+end() { for id in $ids; do kill -s $1 -- -$id; pkill -$1 -s $id; done; }
+end TERM; sleep 1; end KILL"#;
+
+    fn update(change: impl FnOnce(&mut Vec<Pid>)) -> io::Result<()> {
+        static ONLY: Mutex<Watchdog> = Mutex::new(Watchdog { shell: None, sessions: Vec::new() });
+        let mut watchdog = ONLY.lock().unwrap_or_else(PoisonError::into_inner);
+        change(&mut watchdog.sessions);
+        let ids: Vec<_> = watchdog.sessions.iter().map(Pid::to_string).collect();
+        if !watchdog.shell.as_mut().is_some_and(|shell| matches!(shell.try_wait(), Ok(None))) {
+            // In a group of its own, so that what kills ours spares it.
+            let mut command = shell(Self::SCRIPT);
+            command.current_dir("/").process_group(0).stdin(Stdio::piped());
+            watchdog.shell = Some(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?);
+        }
+        let input = watchdog.shell.as_mut().and_then(|shell| shell.stdin.as_mut());
+        input.map_or(Ok(()), |input| input.write_all((ids.join(" ") + "\n").as_bytes()))
     }
 }
 

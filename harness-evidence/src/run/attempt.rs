@@ -3,7 +3,7 @@
 use std::{
     cell::RefCell,
     collections::HashMap,
-    fs::{self, File},
+    fs::File,
     io::{self, Write},
     path::Path,
 };
@@ -26,7 +26,7 @@ use super::{
     verdict::{Report, judge},
     written::Before,
 };
-use crate::{Finished, Stream};
+use crate::{Finished, Stream, ensure_state_dir};
 
 /// Runs the command once, and makes that the latest attempt of `run`. Returns its tests, with what
 /// the `earlier` attempts add.
@@ -109,7 +109,7 @@ fn capture(check: &Check, script: &Script, place: &Place<'_>, logs: &Path) -> Re
     let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let stem: String =
         check.name.chars().take(60).map(|c| if is_plain(c) { c } else { '-' }).collect();
-    fs::create_dir_all(logs).map_err(failed)?;
+    ensure_state_dir(logs)?;
     let file = NamedTempFile::with_prefix_in(format!("{stem}-running-"), logs).map_err(failed)?;
     let log = RefCell::new(Capped::new(file.as_file()));
     let is_printed = check.report == Some(ReportSource::Stdout);

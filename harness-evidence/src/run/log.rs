@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
 };
 
-use super::signs;
+use super::signs::Patterns;
 
 /// How much of the start, and how much of the end, is kept.
 const KEPT: usize = 512 << 10;
@@ -69,7 +69,8 @@ pub(super) fn excerpt(output: &str) -> Option<String> {
             chosen.insert(place);
         }
     };
-    let telling = (0..lines.len()).filter(|place| signs::is_telling(lines[*place]));
+    let patterns = Patterns::telling(output);
+    let telling = (0..lines.len()).filter(|place| patterns.fit(lines[*place]));
     choose(&mut telling.flat_map(|place| place..place + 3), EXCERPT * 2 / 3);
     choose(&mut (0..lines.len()).rev(), EXCERPT);
     let gap = |place: usize| if place == 0 || chosen.contains(&(place - 1)) { "" } else { "…\n" };

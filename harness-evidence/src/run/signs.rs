@@ -3,6 +3,7 @@
 //! A pattern describes a whole line without its indentation, and `*` stands for any text.
 
 use harness_core::evidence::{Check, Layer};
+use memchr::memmem;
 
 use super::shell::{Script, base_name, is_among};
 
@@ -207,23 +208,27 @@ impl Signs {
     pub fn read(check: &Check, script: &Script, output: &str, is_whole: bool) -> Self {
         // For these layers a compile error is the very failure, and no test is expected.
         let is_compiler = matches!(check.layer, Some(Layer::Build | Layer::Types));
-        let lines: Vec<_> = output.lines().map(str::trim).filter(|l| l.len() < 2_000).collect();
+        let lines: Vec<_> = output.lines().map(str::trim).collect();
         let find = |test: &dyn Fn(&str) -> bool| {
             lines.iter().find(|line| test(line)).map(|line| (*line).to_owned())
         };
-        let any_of = |patterns: &[&str]| find(&|line| fits_any(patterns, line));
-        let no_failure = any_of(TEST_FAILED).is_none();
-        let is_broken = |line: &str| {
-            (fits_any(DID_NOT_LOAD, line) && !fits_any(NOT_BROKEN, line))
-                || (!is_compiler && fits_any(DID_NOT_COMPILE, line))
+        let patterns = |tables: &[&[&'static str]]| Patterns::for_text(tables, output);
+        let except = |tables: &[&[&'static str]], exceptions| {
+            let (wanted, unwanted) = (patterns(tables), patterns(&[exceptions]));
+            find(&|line| wanted.fit(line) && !unwanted.fit(line))
         };
-        let mut faults: Vec<_> =
-            FAULTS.iter().filter(|f| any_of(&[f.0]).is_some()).map(|f| f.1.to_owned()).collect();
+        let any_of = |table| except(&[table], &[]);
+        let no_failure = any_of(TEST_FAILED).is_none();
+        let none_ran =
+            no_failure && except(&[RAN_SOME], RAN_NONE).is_none() && !counts_tests(output);
+        let did_not_compile = if is_compiler { &[] } else { DID_NOT_COMPILE };
+        let missing_tool = any_of(MISSING_TOOL).or_else(|| find(&lacks_python_tool));
+        let seen = FAULTS.iter().filter(|fault| any_of(std::slice::from_ref(&fault.0)).is_some());
+        let mut faults: Vec<_> = seen.map(|fault| fault.1.to_owned()).collect();
         faults.dedup();
-        let none_ran = no_failure && find(&shows_tests).is_none();
         Self {
-            missing_tool: find(&shows_missing_tool).filter(|_| none_ran),
-            broken: find(&is_broken).filter(|_| no_failure),
+            missing_tool: missing_tool.filter(|_| none_ran),
+            broken: except(&[DID_NOT_LOAD, did_not_compile], NOT_BROKEN).filter(|_| no_failure),
             ran_none: any_of(RAN_NONE).filter(|_| none_ran && is_whole && !is_compiler),
             stopped: any_of(STOPPED)
                 .or_else(|| any_of(NOT_RERUN).filter(|_| check.report.is_some())),
@@ -235,18 +240,17 @@ impl Signs {
     }
 }
 
-fn shows_missing_tool(line: &str) -> bool {
-    let module = line.split_once("No module named ").map(|(_, name)| name.trim_matches('\''));
-    module.is_some_and(|name| is_among(PYTHON_TOOLS, name)) || fits_any(MISSING_TOOL, line)
+fn lacks_python_tool(line: &str) -> bool {
+    const SIGN: &str = "No module named ";
+    let name = || line.rsplit(SIGN).next().unwrap_or_default().trim_matches('\'');
+    line.contains(SIGN) && is_among(PYTHON_TOOLS, name())
 }
 
-fn shows_tests(line: &str) -> bool {
-    let counts = |verb| {
-        let mut before = line.match_indices(verb).map(|(at, _)| line[..at].rsplit(' ').next());
-        before.any(|count| count.is_some_and(|count| count.parse().is_ok_and(|n: u32| n > 0)))
-    };
-    [" passed", " failed", " xpassed"].into_iter().any(counts)
-        || (fits_any(RAN_SOME, line) && !fits_any(RAN_NONE, line))
+/// Whether the output says that some number of tests passed or failed.
+fn counts_tests(output: &str) -> bool {
+    let verbs = [" passed", " failed", " xpassed"];
+    let mut places = verbs.into_iter().flat_map(|verb| memmem::find_iter(output.as_bytes(), verb));
+    places.any(|at| output[..at].bytes().rev().take_while(u8::is_ascii_digit).any(|b| b != b'0'))
 }
 
 /// The number of failures after which the command tells its runner to stop.
@@ -274,15 +278,24 @@ fn failure_limit(script: &Script) -> Option<u32> {
     script.calls().into_iter().filter_map(limit_of).min()
 }
 
-/// Whether a line tells of a failure, and so belongs in an excerpt.
-pub(super) fn is_telling(line: &str) -> bool {
-    const MORE: &[&str] = &["error*", "E  *", "*panicked at*", "panic: *", "not ok *", "*Error: *"];
-    let tables = [MORE, TEST_FAILED, DID_NOT_COMPILE, DID_NOT_LOAD, MISSING_TOOL];
-    line.len() < 2_000 && tables.iter().any(|table| fits_any(table, line.trim()))
-}
+/// The patterns that are worth trying on the lines of one text.
+pub(super) struct Patterns(Vec<&'static str>);
 
-fn fits_any(patterns: &[&str], line: &str) -> bool {
-    patterns.iter().any(|pattern| fits(pattern, line))
+impl Patterns {
+    fn for_text(tables: &[&[&'static str]], text: &str) -> Self {
+        let occurs = |piece: &str| memmem::find(text.as_bytes(), piece.as_bytes()).is_some();
+        Self(tables.concat().into_iter().filter(|pattern| pattern.split('*').all(occurs)).collect())
+    }
+
+    /// Lines that tell of a failure, and so belong in an excerpt.
+    pub fn telling(text: &str) -> Self {
+        let more = ["error*", "E  *", "*panicked at*", "panic: *", "not ok *", "*Error: *"];
+        Self::for_text(&[&more, TEST_FAILED, DID_NOT_COMPILE, DID_NOT_LOAD, MISSING_TOOL], text)
+    }
+
+    pub fn fit(&self, line: &str) -> bool {
+        self.0.iter().any(|pattern| fits(pattern, line.trim()))
+    }
 }
 
 fn fits(pattern: &str, line: &str) -> bool {

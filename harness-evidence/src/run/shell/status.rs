@@ -9,7 +9,8 @@ use super::{Call, base_name, is_among, parse::Node};
 
 /// Programs that prepare, tidy up or pass text on. They judge nothing.
 const CHORES: &str = "true : echo printf cd pushd popd set export unset trap wait sleep date kill \
-    rm mkdir touch cp mv cat ls tail head tee sed sort uniq wc cut tr less more column ts";
+    rm mkdir touch cp mv cat ls tail head tee sed sort uniq wc cut tr less more column ts \
+    yes seq dd pwd";
 /// Programs, and subcommands, that are run for their verdict.
 const JUDGES: &str = "pytest py.test unittest tox nox jest vitest mocha playwright ctest rspec \
     phpunit gotestsum prove bats mypy pyright tsc eslint ruff flake8 pylint golangci-lint";
