@@ -25,6 +25,9 @@ impl Harness {
     /// Like [`Harness::execute`], for a caller that may repeat itself, as after a crash or a
     /// retried request: a command whose `key` is already in the journal is not carried out again.
     pub fn execute_once(&self, task: &TaskId, command: Command, key: &str) -> Result<Response> {
+        if let Some(there) = self.elsewhere(task)? {
+            return there.execute_once(task, command, key);
+        }
         let key = format!("once:{key}");
         let _alone = self.lock(&format!("once-{task}"))?;
         let Some(entry) = self.log(task, 0)?.into_iter().find(|entry| entry.key == key) else {
@@ -39,6 +42,9 @@ impl Harness {
 
     #[tracing::instrument(skip_all, fields(%task, action = command.action()))]
     fn carry_out(&self, task: &TaskId, mut command: Command, key: String) -> Result<Response> {
+        if let Some(there) = self.elsewhere(task)? {
+            return there.carry_out(task, command, key);
+        }
         redact(&mut command);
         let disputed = self.take_up(task)?;
         if !disputed.is_empty() && command.action().is_some() {

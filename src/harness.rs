@@ -35,6 +35,8 @@ pub struct Harness {
 pub struct Builder {
     pub(crate) workspace: Arc<dyn Workspace>,
     pub(crate) executor: Arc<dyn Executor>,
+    /// Whether the executor is the caller's, and so serves every worktree.
+    pub(crate) has_own_executor: bool,
     pub(crate) store: Arc<dyn Store>,
     pub(crate) clock: Arc<dyn Clock>,
     pub(crate) guards: Guards,
@@ -99,6 +101,7 @@ impl Builder {
         Self {
             workspace: Arc::new(workspace),
             executor: Arc::new(executor),
+            has_own_executor: false,
             store: Arc::new(MemoryStore::default()),
             clock: Arc::new(SystemClock),
             guards: Guards::default(),
@@ -116,7 +119,7 @@ impl Builder {
 
     /// Runs checks with this executor.
     pub fn executor(self, executor: impl Executor + 'static) -> Self {
-        Self { executor: Arc::new(executor), ..self }
+        Self { executor: Arc::new(executor), has_own_executor: true, ..self }
     }
 
     /// Takes times and ids from this clock.

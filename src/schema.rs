@@ -42,9 +42,9 @@ impl SchemaOf {
             Self::Status => schema_for!(crate::Status),
             Self::Report => schema_for!(crate::Report),
             Self::Record => schema_for!(crate::Record),
-            Self::Brief => schema_for!(crate::Brief),
+            Self::Brief => schema_for!(crate::Request<'_, crate::Brief>),
             Self::Reply => schema_for!(Reply),
-            Self::ReviewBrief => schema_for!(crate::ReviewBrief),
+            Self::ReviewBrief => schema_for!(crate::Request<'_, crate::ReviewBrief>),
             Self::Review => schema_for!(Review),
         }
         .into()

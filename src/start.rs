@@ -45,6 +45,7 @@ impl Harness {
             unreachable!("a start opens")
         };
         state = State::new(state.id, opening.clone());
+        self.settle(&state.id)?;
         let id = self.append(&workflow, state, &entry)?.id.clone();
         if !options.in_background {
             self.switch(&id)?;

@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    claims, evidence, gates, import, inspect, setup, steps, team, testimony, workflow,
+    claims, evidence, gates, import, inspect, run, setup, steps, team, testimony, workflow,
 };
 
 const OVERVIEW: &str = "\
@@ -12,7 +12,7 @@ Makes a coding agent's \"done\" believable.
 Usage: harness <command> [--json] [--task ID]
 
 Set up       init, demo, completions
-The work     start, import, baseline, verify, report, next, step
+The work     start, import, baseline, verify, report, next, step, run
 On the way   note, observe, amend, waive, escalate, abandon, opinion
 A person     approve, accept, reject, resume, close
 Look         status, review, log, list, switch, triage
@@ -60,6 +60,8 @@ pub enum Command {
     Next(steps::Next),
     /// Take an action of the workflow's own
     Step(steps::Step),
+    /// Let a program do the work, until a person is needed
+    Run(run::Run),
 
     /// Record an observation
     Note(testimony::Note),

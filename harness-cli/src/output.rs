@@ -40,6 +40,10 @@ impl Text {
         text.lines().fold(self, |out, line| out.line(PLAIN, line))
     }
 
+    pub fn append(&mut self, more: &Self) {
+        self.0 += &more.0;
+    }
+
     pub fn refusals(&mut self, refusals: &[Refusal]) -> &mut Self {
         for refusal in refusals {
             self.add(BAD, "✗ ")
@@ -68,7 +72,7 @@ impl Text {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     Done = 0,
     Refused = 1,

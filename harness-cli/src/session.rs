@@ -23,13 +23,18 @@ impl Session {
 
     /// A harness for running checks: it shows progress, and a signal ends its children.
     pub fn working_harness(&self) -> Result<Harness> {
+        Ok(self.cancellable()?.subscribe(Progress::default()).build())
+    }
+
+    /// A builder whose work a signal cancels.
+    pub fn cancellable(&self) -> Result<Builder> {
         let stop = Arc::new(AtomicBool::new(false));
         for signal in [SIGINT, SIGTERM, SIGHUP] {
             signal_hook::flag::register(signal, stop.clone()).map_err(|cause| {
                 Error::system(format!("cannot catch signals: {cause}"), "try again")
             })?;
         }
-        Ok(self.builder()?.cancel(stop.into()).subscribe(Progress::default()).build())
+        Ok(self.builder()?.cancel(stop.into()))
     }
 
     pub fn task(&self) -> Result<(Harness, TaskId)> {
@@ -38,7 +43,7 @@ impl Session {
 
     pub fn task_in(&self, harness: Harness) -> Result<(Harness, TaskId)> {
         let task = harness.find(self.task.as_deref())?;
-        Ok((harness, task))
+        Ok((harness.worktree_of(&task)?, task))
     }
 
     /// Carries out a command on the task, and shows where that left it.

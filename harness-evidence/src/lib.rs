@@ -15,7 +15,7 @@ mod signature;
 
 pub use compare::Compare;
 pub use coverage::Coverage;
-pub use git::{Git, GitWorkspace, find_root};
+pub use git::{Git, GitWorkspace, find_root, mirror};
 pub use journal::{FileStore, ensure_state_dir, set_aside, sound_entries};
 pub use process::{Ending, Finished, Process, Stream};
 pub use record::{Measured, RECORDS, Record};

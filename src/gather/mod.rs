@@ -38,6 +38,9 @@ impl Harness {
 
     /// The change, and the track that it calls for.
     pub(crate) fn survey(&self, state: &State, command: &Command) -> Result<(Facts, Look)> {
+        if let Some(there) = self.elsewhere(&state.id)? {
+            return there.survey(state, command);
+        }
         let (contract, repins) = match command {
             Command::Amend(contract) => (&**contract, true),
             _ => (&*state.contract, matches!(command, Command::Approve(_))),

@@ -127,6 +127,9 @@ impl Harness {
 
     /// The task's change as a unified diff for each text file, tests and fixtures first.
     pub fn diffs(&self, task: &TaskId) -> Result<Vec<(String, Role, String)>> {
+        if let Some(there) = self.elsewhere(task)? {
+            return there.diffs(task);
+        }
         let state = self.state(task)?;
         let mut texts = match state.end {
             Some(_) => self.read_changes(&mut state.change.files.clone())?,

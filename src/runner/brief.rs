@@ -102,7 +102,7 @@ impl Harness {
             .filter(|check| !matches!(check.outcome, Outcome::Passed | Outcome::NotApplicable));
         Ok(Brief {
             task: task.clone(),
-            root: self.root().into(),
+            root: self.worktree_of(task)?.root().to_owned(),
             contract: state.contract.clone(),
             stage: state.shown_stage().into(),
             track: state.triage.track,
@@ -124,7 +124,7 @@ impl Harness {
         let state = self.state(task)?;
         Ok(ReviewBrief {
             task: task.clone(),
-            root: self.root().into(),
+            root: self.worktree_of(task)?.root().to_owned(),
             tree: self.tree(&state)?,
             contract: state.contract.clone(),
             context: self.rules_in_words(&state)?,
@@ -216,6 +216,12 @@ impl fmt::Display for Brief {
         if !self.history.is_empty() {
             writeln!(f, "\n## So far")?;
             self.history.iter().try_for_each(|line| writeln!(f, "- {line}"))?;
+        }
+        if !self.refusals.is_empty() {
+            writeln!(f, "\n## Still in the way")?;
+            self.refusals
+                .iter()
+                .try_for_each(|refusal| writeln!(f, "- {} ({})", refusal.message, refusal.hint))?;
         }
         for failure in &self.failures {
             writeln!(

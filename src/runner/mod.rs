@@ -4,15 +4,23 @@
 //! from where another stopped or died.
 
 mod brief;
+mod command;
+mod protocol;
+mod worktrees;
 
-use std::sync::Arc;
+use std::time::Instant;
 
 pub use brief::{Brief, FailedCheck, ReviewBrief};
+pub use command::CommandAgent;
 use harness_core::{
-    Answer, Command, Error, Escalation, Kind, Reply, Result, Review, State, TaskId, Waiting, Writes,
+    Answer, Command, Error, Escalation, Event, Kind, PlanStep, Reply, Result, Review, Spent, State,
+    TaskId, Waiting, Writes,
 };
+pub use protocol::Request;
 
-use crate::{Harness, Report};
+use crate::{Harness, Report, Status};
+
+const PLAN_NOT_TAKEN: &str = "The plan was not taken";
 
 /// Why an agent could not take its turn. The task stays as it was.
 pub type AgentError = Box<dyn std::error::Error + Send + Sync>;
@@ -64,6 +72,7 @@ pub struct Runner<'a> {
 enum Move {
     Turn,
     Review,
+    Plan(Vec<PlanStep>),
     Execute(Command),
 }
 
@@ -71,6 +80,17 @@ impl Harness {
     /// A runner that works with this agent.
     pub fn runner<'a>(&self, agent: impl Agent + Send + 'a) -> Runner<'a> {
         Runner { harness: self.clone(), agent: Box::new(agent), reviewer: None }
+    }
+
+    /// Why a task has nothing for an agent to do, if that is so.
+    fn pause(&self, status: &Status) -> Result<Option<Pause>> {
+        let report = || self.report(&status.summary.task).map(Box::new);
+        Ok(match (status.summary.waiting, &status.escalation) {
+            (Waiting::Nobody, _) => Some(Pause::Ended(report()?)),
+            (_, Some(escalation)) => Some(Pause::Escalated(escalation.clone())),
+            (Waiting::Person, None) => Some(Pause::AtGate(report()?)),
+            (Waiting::Agent, None) => None,
+        })
     }
 }
 
@@ -83,23 +103,27 @@ impl<'a> Runner<'a> {
     /// Drives a task until it needs a person or ends. It never waits for either.
     #[tracing::instrument(skip(self))]
     pub fn drive(&mut self, task: &TaskId) -> Result<Pause> {
-        let harness = self.harness.clone();
-        let _alone = harness.lock("runner")?;
+        let (harness, _alone) = loop {
+            let there = self.harness.worktree_of(task)?;
+            let alone = there.lock("runner")?;
+            // The task may have been moved while this runner waited.
+            if there.elsewhere(task)?.is_none() {
+                break (there, alone);
+            }
+        };
         loop {
             if harness.parts.cancel.is_cancelled() {
                 return Err(Error::Cancelled);
             }
             let status = harness.status(task)?;
-            match (status.summary.waiting, status.escalation) {
-                (Waiting::Nobody, _) => return Ok(Pause::Ended(harness.report(task)?.into())),
-                (_, Some(escalation)) => return Ok(Pause::Escalated(escalation)),
-                (Waiting::Person, None) => return Ok(Pause::AtGate(harness.report(task)?.into())),
-                (Waiting::Agent, None) => {}
+            if let Some(pause) = harness.pause(&status)? {
+                return Ok(pause);
             }
             let state = harness.state(task)?;
             match self.choose(&state, status.fresh)? {
                 Move::Turn => self.take_turn(&state)?,
-                Move::Review => self.review(task)?,
+                Move::Review => self.review(&state)?,
+                Move::Plan(plan) => self.propose(&state, plan)?,
                 Move::Execute(command) => {
                     // A refusal that was recorded is in the next brief. Any other would only repeat.
                     let response = harness.execute(task, command)?;
@@ -112,6 +136,14 @@ impl<'a> Runner<'a> {
     }
 
     fn choose(&self, state: &State, fresh: Option<bool>) -> Result<Move> {
+        // Checks that pass and reviews spend too, and the engine stops neither.
+        if let Some(asked) = self.harness.policy_of(state)?.budget.escalation(state.spent_of_budget)
+        {
+            return Ok(Move::Execute(Command::Escalate(asked)));
+        }
+        if let Some(plan) = self.unanswered_plan(state)? {
+            return Ok(Move::Plan(plan));
+        }
         let workflow = self.harness.workflow_of(state)?;
         let action = workflow.next_action(state).cloned().unwrap_or_default();
         let said = state.reply.as_ref().filter(|(_, reply)| reply.status == Answer::Done);
@@ -152,48 +184,73 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn take_turn(&mut self, state: &Arc<State>) -> Result<()> {
-        let (harness, task) = (&self.harness, &state.id);
-        let (brief, started) = (harness.brief(task)?, std::time::Instant::now());
+    /// The plan in the agent's last reply, if it has been neither taken nor turned down.
+    fn unanswered_plan(&self, state: &State) -> Result<Option<Vec<PlanStep>>> {
+        let plan = state.reply.as_ref().map(|(_, reply)| &reply.plan);
+        let is_new = |plan: &&Vec<_>| {
+            state.unchecked_turn && !plan.is_empty() && **plan != state.contract.plan
+        };
+        let Some(plan) = plan.filter(is_new) else { return Ok(None) };
+        let events = self.harness.log(&state.id, 0)?.into_iter().flat_map(|entry| entry.events);
+        let mut since = events.rev().take_while(|event| !matches!(event, Event::Turned { .. }));
+        let is_answer = |event| match event {
+            Event::Noted(note) => note.text.starts_with(PLAN_NOT_TAKEN),
+            other => matches!(other, Event::Amended(_)),
+        };
+        Ok((!since.any(is_answer)).then(|| plan.clone()))
+    }
+
+    fn propose(&self, state: &State, plan: Vec<PlanStep>) -> Result<()> {
+        let mut contract = Box::new((*state.contract).clone());
+        contract.plan = plan;
+        let execute = |command| self.harness.execute(&state.id, command)?.into_result().map(drop);
+        match execute(Command::Amend(contract)) {
+            Err(faults @ (Error::Input(_) | Error::Refused(_))) => {
+                execute(Command::Note(format!("{PLAN_NOT_TAKEN}: {faults}").as_str().into()))
+            }
+            other => other,
+        }
+    }
+
+    fn take_turn(&mut self, state: &State) -> Result<()> {
+        let (harness, task) = (&self.harness.worktree_of(&state.id)?, &state.id);
+        // The agent's hooks and commands act on the current task.
+        if harness.current()?.as_ref() != Some(task) {
+            harness.switch(task)?;
+        }
+        let (brief, started) = (harness.brief(task)?, Instant::now());
         let reply = self.agent.turn(&brief).map_err(|cause| failed("agent", cause, harness))?;
         let millis = started.elapsed().as_millis() as u64;
         // What is refused here shows again, with its reason, when the step is tried.
         if let Some(reason) = reply.waive.clone() {
             let _ = harness.execute(task, Command::Waive { codes: Vec::new(), reason })?;
         }
-        let plan = reply.plan.clone();
-        harness.execute(task, Command::Turn(reply, millis))?.into_result().or_else(|error| {
-            if harness.state(task)?.end.is_some() { harness.state(task) } else { Err(error) }
-        })?;
-        if !plan.is_empty() {
-            let mut contract = Box::new((*state.contract).clone());
-            contract.plan = plan;
-            match harness.execute(task, Command::Amend(contract)) {
-                Err(faults @ Error::Input(_)) => {
-                    let _ = harness.execute(
-                        task,
-                        Command::Note(format!("The plan was not taken: {faults}").as_str().into()),
-                    )?;
-                }
-                other => drop(other?),
-            }
-        }
-        Ok(())
+        let response = harness.execute(task, Command::Turn(reply, millis))?;
+        if response.state.end.is_some() { Ok(()) } else { response.into_result().map(drop) }
     }
 
-    fn review(&mut self, task: &TaskId) -> Result<()> {
-        let harness = &self.harness;
+    fn review(&mut self, state: &State) -> Result<()> {
+        let (harness, task) = (&self.harness, &state.id);
+        let execute = |command| harness.execute(task, command)?.into_result().map(drop);
         let Some(reviewer) = &mut self.reviewer else {
             let question = "The full track needs an independent review. File one with `harness opinion`, then resume.";
-            return harness
-                .execute(task, Command::Escalate(question.into()))?
-                .into_result()
-                .map(drop);
+            return execute(Command::Escalate(question.into()));
         };
-        let brief = harness.review_brief(task)?;
-        let review = reviewer.review(&brief).map_err(|cause| failed("reviewer", cause, harness))?;
-        let review = Review { tree: Some(brief.tree), ..review };
-        harness.execute(task, Command::Review(review))?.into_result().map(drop)
+        let (brief, started) = (harness.review_brief(task)?, Instant::now());
+        match reviewer.review(&brief).map_err(|cause| failed("reviewer", cause, harness)) {
+            Ok(review) => execute(Command::Review(Review { tree: Some(brief.tree), ..review })),
+            Err(error) => {
+                let millis = state
+                    .spent_of_budget
+                    .millis
+                    .saturating_add(started.elapsed().as_millis() as u64);
+                let out_of_time = harness
+                    .policy_of(state)?
+                    .budget
+                    .escalation(Spent { millis, ..state.spent_of_budget });
+                execute(Command::Escalate(out_of_time.ok_or(error)?))
+            }
+        }
     }
 }
 

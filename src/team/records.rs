@@ -24,7 +24,7 @@ impl Harness {
 
     /// Writes a task's record into the worktree, for others to see once it is committed.
     pub fn share(&self, task: &TaskId) -> Result<PathBuf> {
-        let path = Record::path(self.root(), task);
+        let path = Record::path(self.worktree_of(task)?.root(), task);
         write_whole(&path, &self.record(task)?.to_bytes())?;
         Ok(path)
     }

@@ -6,6 +6,7 @@ pub mod evidence;
 pub mod gates;
 pub mod import;
 pub mod inspect;
+pub mod run;
 pub mod setup;
 pub mod steps;
 pub mod team;
@@ -28,6 +29,7 @@ pub fn run(command: Command, session: &Session) -> Result<Output> {
         Command::Report(report) => report.run(session),
         Command::Next(next) => next.run(session),
         Command::Step(step) => step.run(session),
+        Command::Run(run) => run.run(session),
         Command::Note(note) => note.run(session),
         Command::Observe(observe) => observe.run(session),
         Command::Amend(amend) => amend.run(session),

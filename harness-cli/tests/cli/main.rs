@@ -6,5 +6,6 @@ mod false_greens;
 mod honest_work;
 mod pipeline;
 mod repo;
+mod run;
 mod team;
 mod tracks;

@@ -33,7 +33,7 @@ tests = ["test_half_cent"]
 "#;
 
 pub struct Repo {
-    home: tempfile::TempDir,
+    pub home: tempfile::TempDir,
     pub root: PathBuf,
     /// Variables for every command, beyond the few that tools need.
     pub env: Vec<(&'static str, String)>,

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Digest, Refusal,
+    Cause, Digest, Escalation, Refusal,
     evidence::{CheckRun, Outcome, Run},
 };
 
@@ -87,6 +87,12 @@ impl Spent {
 }
 
 impl Budget {
+    /// What to ask a person, if `spent` has reached a limit.
+    pub fn escalation(&self, spent: Spent) -> Option<Escalation> {
+        let question = format!("The budget of {} is spent. Renew it?", self.reached(spent)?);
+        Some(Escalation { cause: Cause::BudgetSpent, question })
+    }
+
     /// The limit that `spent` has reached, in words.
     pub fn reached(&self, spent: Spent) -> Option<String> {
         let over = |used: u64, limit: u64| limit > 0 && used >= limit;

@@ -64,9 +64,7 @@ impl Decision {
 
     /// Suspends the task if its budget is spent.
     pub(super) fn hold_to(&mut self, budget: &Budget, spent: Spent) -> bool {
-        let Some(limit) = budget.reached(spent) else { return false };
-        self.escalate(Cause::BudgetSpent, format!("The budget of {limit} is spent. Renew it?"));
-        true
+        budget.escalation(spent).map(|asked| self.events.push(Event::Escalated(asked))).is_some()
     }
 }
 

@@ -25,6 +25,7 @@ use tempfile::TempDir;
 use tracing::instrument;
 
 pub use command::Git;
+pub use copy::mirror;
 
 const STATE: &str = ".harness/state";
 

@@ -22,6 +22,8 @@ use task::Journal;
 
 /// How many tasks' files a store keeps open.
 const MAX_OPEN: usize = 32;
+/// The file by which one state folder names another, whose store it shares.
+const REDIRECT: &str = "store";
 
 /// A [`Store`] in a folder, shared safely between threads and processes.
 ///
@@ -47,7 +49,26 @@ pub struct FileStore {
 impl FileStore {
     /// A store in `state_dir`. Nothing is touched until the first write.
     pub fn new(state_dir: impl Into<PathBuf>) -> Self {
-        Self { dir: state_dir.into(), open: Mutex::default() }
+        let dir: PathBuf = state_dir.into();
+        let shared = fs::read_to_string(dir.join(REDIRECT)).ok().map(PathBuf::from);
+        Self {
+            dir: shared.filter(|shared| shared.join("tasks").is_dir()).unwrap_or(dir),
+            open: Mutex::default(),
+        }
+    }
+
+    /// Makes every later store in `state_dir` use the folder `to`, as long as that holds journals.
+    pub fn redirect(state_dir: &Path, to: &Path) -> Result<()> {
+        let path = state_dir.join(REDIRECT);
+        ensure_state_dir(state_dir)?;
+        write_whole(state_dir, &path, to.as_os_str().as_encoded_bytes())
+            .map_err(failed("write", &path))?;
+        Ok(())
+    }
+
+    /// The folder that holds the journals.
+    pub fn dir(&self) -> &Path {
+        &self.dir
     }
 
     fn journal(&self, task: &TaskId) -> Arc<Mutex<Journal>> {

@@ -35,6 +35,21 @@ impl Replica {
     }
 }
 
+/// Makes a path in the worktree `to` as it is in the worktree `from`: a file, a link or nothing.
+pub fn mirror(from: &Path, to: &Path, name: &str) -> Result<()> {
+    let relative = crate::git::names::join(Path::new(""), name);
+    let (source, target) = (from.join(&relative), to.join(&relative));
+    if obstacle(from, &relative).is_some() || !(source.is_symlink() || source.is_file()) {
+        return remove_file(to, &relative, true);
+    }
+    make_way(to, &relative)?;
+    if let Ok(points_to) = fs::read_link(&source) {
+        return link(&points_to, &target);
+    }
+    let copied = create_parent(&target).and_then(|()| fs::copy(&source, &target));
+    copied.map(drop).map_err(|cause| Error::io("copy", &source, cause))
+}
+
 pub fn link(target: &Path, at: &Path) -> Result<()> {
     let linked = create_parent(at).and_then(|()| os::symlink(target, at));
     linked.map_err(|cause| Error::io("create", at, cause))

@@ -11,6 +11,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+pub use files::mirror;
 use harness_core::{Error, Overlay, Problem, Result, Scratch, evidence::Base};
 use tempfile::TempDir;
 

@@ -1,0 +1,7 @@
+//! The runner, on real repositories.
+
+mod limits;
+mod project;
+mod resuming;
+mod reviewing;
+mod turns;
