@@ -88,6 +88,7 @@ impl Harness {
 
     /// Stores a policy, and gives the digest by which a task pins it.
     pub(crate) fn pin(&self, loaded: &Loaded) -> Result<Digest> {
+        Problem::none(loaded.policy.guard.failed_examples())?;
         let bytes = to_json(&loaded.sources);
         let digest = Digest::of(&bytes);
         if !self.store().get(&digest).is_ok_and(|kept| kept.is_some()) {
@@ -106,11 +107,11 @@ impl Harness {
 
     /// The bytes of a blob that a journal names, and that must therefore be there.
     pub(crate) fn bytes(&self, digest: Digest) -> Result<Vec<u8>> {
-        self.store().get(&digest)?.ok_or_else(|| damaged(digest, "it is missing"))
+        bytes_of(self.store(), digest)
     }
 
     pub(crate) fn blob<T: DeserializeOwned>(&self, digest: Digest) -> Result<T> {
-        self.blob_if_kept(digest)?.ok_or_else(|| damaged(digest, "it is missing"))
+        blob_of(self.store(), digest)
     }
 
     pub(crate) fn blob_if_kept<T: DeserializeOwned>(&self, digest: Digest) -> Result<Option<T>> {
@@ -118,6 +119,17 @@ impl Harness {
             |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(|fault| damaged(digest, fault));
         self.store().get(&digest)?.map(parse).transpose()
     }
+}
+
+fn bytes_of(store: &dyn harness_core::Store, digest: Digest) -> Result<Vec<u8>> {
+    store.get(&digest)?.ok_or_else(|| damaged(digest, "it is missing"))
+}
+
+pub(crate) fn blob_of<T: DeserializeOwned>(
+    store: &dyn harness_core::Store,
+    digest: Digest,
+) -> Result<T> {
+    serde_json::from_slice(&bytes_of(store, digest)?).map_err(|fault| damaged(digest, fault))
 }
 
 fn damaged(blob: Digest, fault: impl ToString) -> Error {

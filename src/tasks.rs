@@ -14,12 +14,17 @@ use crate::{
 /// The file in the state folder that names the current task.
 pub(crate) const CURRENT: &str = "current";
 
+/// The task that a state folder names as the current one.
+pub(crate) fn current_in(dir: &std::path::Path) -> Result<Option<TaskId>> {
+    let named = read_if_there(&dir.join(CURRENT))?;
+    Ok(named.and_then(|bytes| String::from_utf8_lossy(&bytes).parse().ok()))
+}
+
 impl Harness {
     /// The task that commands act on by default: the one last started or chosen in this worktree.
     pub fn current(&self) -> Result<Option<TaskId>> {
         let Some(dir) = &self.parts.state_dir else { return Ok(self.kept.current.get(&())) };
-        let named = read_if_there(&dir.join(CURRENT))?;
-        Ok(named.and_then(|bytes| String::from_utf8_lossy(&bytes).parse().ok()))
+        current_in(dir)
     }
 
     /// Makes a task the current one.

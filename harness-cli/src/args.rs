@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    claims, evidence, gates, import, inspect, run, setup, steps, team, testimony, workflow,
+    claims, evidence, gates, guard, import, inspect, run, setup, steps, team, testimony, workflow,
 };
 
 const OVERVIEW: &str = "\
@@ -17,7 +17,7 @@ On the way   note, observe, amend, waive, escalate, abandon, opinion
 A person     approve, accept, reject, resume, close
 Look         status, review, log, list, switch, triage
 A team       share, ci, recover
-Tools        check, claims, evidence, workflow, schema
+Tools        guard, check, claims, evidence, workflow, schema
 
 start → approve → baseline → (the change) → verify → report → accept
 
@@ -113,6 +113,8 @@ pub enum Command {
     Check(claims::Check),
     /// Find the claims in a message on standard input, and hold each against the evidence
     Claims,
+    /// Ask whether a command, a read or a write would be stopped
+    Guard(guard::Guard),
     /// Read test reports, and get at a task's evidence
     #[command(subcommand)]
     Evidence(evidence::Evidence),

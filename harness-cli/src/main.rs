@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod contract;
+mod hook;
 mod output;
 mod person;
 mod progress;
@@ -16,6 +17,9 @@ use clap::Parser;
 use crate::{args::Cli, output::Output, session::Session};
 
 fn main() -> ExitCode {
+    if let Some(exit) = hook::dispatch() {
+        return exit;
+    }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {

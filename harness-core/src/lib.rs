@@ -30,7 +30,7 @@ pub use guards::{Context, Guard, Guards, Standing};
 pub use id::{Digest, Name, TaskId, TreeId, to_json};
 pub use keyword::UnknownWord;
 pub use memory::MemoryStore;
-pub use paths::PathSet;
+pub use paths::{PathSet, is_within, literal_prefix};
 pub use ports::*;
 pub use source::{Source, one_or_many};
 pub use typed::{Driver, Halt, Handle, Response, Typed, standard, survey};

@@ -3,6 +3,7 @@
 mod claims;
 mod date;
 mod detect;
+pub mod guard;
 mod intake;
 mod policy;
 mod roles;

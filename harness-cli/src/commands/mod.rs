@@ -4,6 +4,7 @@ pub mod claims;
 mod demo;
 pub mod evidence;
 pub mod gates;
+pub mod guard;
 pub mod import;
 pub mod inspect;
 pub mod run;
@@ -53,6 +54,7 @@ pub fn run(command: Command, session: &Session) -> Result<Output> {
         Command::Recover => team::recover(session),
         Command::Check(check) => check.run(session),
         Command::Claims => claims::find(session),
+        Command::Guard(guard) => guard.run(session),
         Command::Evidence(evidence) => evidence.run(session),
         Command::Workflow(workflow) => workflow.run(session),
         Command::Schema(schema) => Ok(schema.run()),

@@ -3,6 +3,7 @@
 mod claims;
 mod contracts;
 mod false_greens;
+mod guard;
 mod honest_work;
 mod pipeline;
 mod repo;

@@ -25,6 +25,8 @@ pub struct PolicyFile {
     pub(super) domains: BTreeMap<String, Domain>,
     /// Paths that tasks leave alone.
     pub(super) protected: Vec<Protected>,
+    /// What the guard stops, beyond its closed list.
+    pub(super) guard: crate::guard::GuardPolicy,
     /// Tests whose failures block nothing for a while.
     pub(super) quarantine: Vec<Quarantine>,
     /// What the tree id covers.

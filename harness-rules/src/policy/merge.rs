@@ -173,6 +173,7 @@ impl Part<'_> {
             let paths = self.paths(&format!("protected.{n}.paths"), rule.paths);
             policy.protected.push(Protected { paths, ..rule });
         }
+        self.problems.extend(policy.guard.add(file.guard, self.folder));
         self.tracks(file.tracks, policy);
         self.budget(&file.budget, policy);
 

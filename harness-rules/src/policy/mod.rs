@@ -39,6 +39,8 @@ pub struct Policy {
     pub domains: Vec<Domain>,
     /// Paths that tasks leave alone.
     pub protected: Vec<Protected>,
+    /// What the guard stops, beyond its closed list.
+    pub guard: crate::guard::GuardPolicy,
     /// Tests whose failures block nothing for a while.
     pub quarantine: Vec<Quarantine>,
     /// Paths that no check depends on unless its `inputs` say so.

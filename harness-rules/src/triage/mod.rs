@@ -13,7 +13,7 @@ use harness_core::{
     paths::{is_within, literal_prefix},
 };
 pub use surfaces::new_dependencies;
-use surfaces::surface_of;
+pub(crate) use surfaces::surface_of;
 
 use crate::{Domain, Policy, Risk, manifests_of, role_of};
 

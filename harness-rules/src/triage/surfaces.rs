@@ -6,7 +6,7 @@ use harness_core::evidence::TextChange;
 use serde_json::Value;
 
 /// What makes a path a well-known contract surface, if it is one.
-pub(super) fn surface_of(path: &str) -> Option<&'static str> {
+pub(crate) fn surface_of(path: &str) -> Option<&'static str> {
     let path = format!("/{}", path.to_ascii_lowercase());
     let name = path.rsplit('/').next().unwrap_or_default();
     let has = |parts: &[&str]| parts.iter().any(|part| path.contains(part));
