@@ -28,7 +28,7 @@ impl Subscriber for Progress {
         let mut text = Text::default();
         match activity {
             Activity::CheckStarted(check, in_copy) => {
-                drop(running.names.insert(label(&check.name, in_copy)))
+                running.names.insert(label(&check.name, in_copy));
             }
             Activity::CheckFinished(run, in_copy) => {
                 let label = label(&run.name, in_copy);

@@ -1,6 +1,6 @@
 //! A task travels as its record: one person commits it, and another's Harness takes it up.
 
-use std::{fs, path::PathBuf, sync::Arc};
+use std::{fs, sync::Arc};
 
 use harness_core::{
     Entry, Error, Event, Refusal, Result, State, StoreError, Summary, TaskId, Waiting,
@@ -141,7 +141,7 @@ impl Harness {
 
     /// Follows a task's shared record where the two have diverged. The journal here is moved
     /// aside, not deleted, and the result says where to.
-    pub fn take_theirs(&self, task: &TaskId) -> Result<PathBuf> {
+    pub fn take_theirs(&self, task: &TaskId) -> Result<String> {
         let record = self
             .shared_record(task)?
             .ok_or_else(|| Error::system("the task has no shared record", "pull it first"))?;
@@ -150,14 +150,14 @@ impl Harness {
         if !faults.is_empty() {
             return Err(Error::Refused(faults));
         }
-        let aside = self.set_aside(task)?;
+        let (aside, _) = self.set_aside(task)?;
         self.append_from(&record, Vec::new())?;
         Ok(aside)
     }
 
     /// Brings back a task whose journal is damaged, as far as the last sound entry or its shared
     /// record goes. The damaged journal is moved aside, and the result says where to.
-    pub fn recover(&self, task: &TaskId) -> Result<PathBuf> {
+    pub fn recover(&self, task: &TaskId) -> Result<String> {
         match self.store().load(task, 0) {
             Err(StoreError::Damaged { .. }) => {}
             Ok(_) => {
@@ -165,20 +165,14 @@ impl Harness {
             }
             Err(error) => return Err(error.into()),
         }
-        let aside = self.set_aside(task)?;
-        self.restore(task, &harness_evidence::sound_entries(&aside, task)?, 0)?;
+        let (aside, sound) = self.set_aside(task)?;
+        self.restore(task, &sound, 0)?;
         self.take_up(task)?;
         Ok(aside)
     }
 
-    fn set_aside(&self, task: &TaskId) -> Result<PathBuf> {
-        let elsewhere =
-            || Error::system("the task is not kept in this worktree", "use the store's own tools");
-        let aside = harness_evidence::set_aside(
-            self.parts.state_dir.as_ref().ok_or_else(elsewhere)?,
-            task,
-        )?;
+    fn set_aside(&self, task: &TaskId) -> Result<(String, Vec<Entry>)> {
         self.kept.states.forget(task);
-        Ok(aside)
+        Ok(self.store().set_aside(task)?)
     }
 }

@@ -51,9 +51,7 @@ pub fn recover(session: &Session) -> Result<Output> {
     match harness.state(&task) {
         Err(Error::NoTask(_)) => {
             let message = format!(
-                "not even the first entry is sound; the journal is now in {}",
-                aside.display()
-            );
+                "not even the first entry is sound; the journal is now in {aside}");
             Err(Error::system(
                 message,
                 "open the task again with `harness start --base COMMIT`; your files are untouched",
@@ -64,8 +62,8 @@ pub fn recover(session: &Session) -> Result<Output> {
 }
 
 /// The task's status, and a path that the command has to tell of.
-fn after(session: &Session, what: &str, path: PathBuf) -> Result<Output> {
-    let mut output = status(session)?;
+fn after(session: &Session, what: &str, path: impl Into<PathBuf>) -> Result<Output> {
+    let (mut output, path) = (status(session)?, path.into());
     output.text.add(DIM, format!("{what} ")).line(PLAIN, path.display());
     output.json["path"] = json!(path);
     Ok(output)

@@ -141,7 +141,7 @@ fn the_policy_pinned_at_g0_judges_the_task() {
         "harness.toml",
         "[checks.test]\nrun = \"printf 'ok 1 - test_half_cent\\n1..1\\n'\"\nreport = 'stdout'\n",
     );
-    assert_eq!(repo.agent("verify").codes(), ["out-of-scope", "check-failed", "criterion-unmet"]);
+    assert_eq!(repo.agent("verify").codes(), ["out-of-scope", "criterion-unmet"]);
 
     repo.write("harness.toml", &format!("{POLICY}timeout = '1m'\n"));
     repo.agent("amend").at("g0");

@@ -99,7 +99,7 @@ impl Workflow {
         let approval = self.approval(action, &context, &mut verdict.refusals);
         self.check_command(&context, &mut verdict.refusals);
         let (passed_through, arrival) = self.walk(action, &context, &mut verdict);
-        if arrival.is_some_and(|stage| stage.end == Some(End::Accepted)) {
+        if arrival.map_or(context.terms().is_some(), |stage| stage.end == Some(End::Accepted)) {
             self.check_acceptance(&context, approval.as_ref(), &mut verdict);
         }
 

@@ -56,6 +56,12 @@ pub trait Store: Send + Sync {
 
     /// The bytes that have this digest, if they are kept.
     fn get(&self, digest: &Digest) -> Result<Option<Vec<u8>>, StoreError>;
+
+    /// Takes a damaged or diverged journal out of the store without deleting it, so that the task
+    /// can be stored anew. Gives its new place, and its entries up to the first that is damaged.
+    fn set_aside(&self, task: &TaskId) -> Result<(String, Vec<Entry>), StoreError> {
+        Err(StoreError::Backend(format!("this store cannot set task {task} aside").into()))
+    }
 }
 
 /// Why a store could not read or write.

@@ -1,7 +1,6 @@
 //! Journals and blobs on disk.
 
 mod chain;
-mod salvage;
 mod seal;
 mod summary;
 mod task;
@@ -17,7 +16,7 @@ use std::{
 use harness_core::{Appended, Digest, Entry, Result, Store, StoreError, Summary, TaskId};
 use tracing::instrument;
 
-pub use salvage::{set_aside, sound_entries};
+use chain::Chain;
 use task::Journal;
 
 /// How many tasks' files a store keeps open.
@@ -127,6 +126,19 @@ impl Store for FileStore {
         };
         write().map_err(failed("write", &path))?;
         Ok(digest)
+    }
+
+    fn set_aside(&self, task: &TaskId) -> Result<(String, Vec<Entry>), StoreError> {
+        let (from, folder) = (self.dir.join("tasks").join(task.as_str()), self.dir.join("set-aside"));
+        let places = (1..).map(|n| folder.join(format!("{task}-{n}")));
+        let to = places.into_iter().find(|place| !place.exists()).unwrap_or_default();
+        create_dir(&folder).and_then(|()| fs::rename(&from, &to)).map_err(failed("move", &from))?;
+        lock(&self.open).retain(|(id, _)| id != task);
+
+        let (path, mut chain) = (to.join("journal.jsonl"), Chain::new(task));
+        let bytes = found(fs::read(&path)).map_err(failed("read", &path))?.unwrap_or_default();
+        let lines = bytes.split_inclusive(|&byte| byte == b'\n');
+        Ok((to.display().to_string(), lines.map_while(|line| chain.follow(line, &path).ok()?).collect()))
     }
 
     fn get(&self, digest: &Digest) -> Result<Option<Vec<u8>>, StoreError> {
