@@ -2,11 +2,27 @@
 
 use super::ClaimKind;
 
-const LINTERS: &str = "lint linter linting clippy eslint ruff flake8 pylint golangci rubocop ktlint detekt stylelint \
-    biome shellcheck checkstyle swiftlint vet staticcheck oxlint phpstan";
-const BUILDERS: &str = "build compile assemble tsc mypy pyright typecheck types package webpack";
-const RUNNERS: &str = "test tests pytest jest vitest mocha nextest rspec phpunit ctest unittest playwright cypress \
-    tox e2e spec unit gotestsum bats verify";
+const LINTERS: &str = "clippy eslint ruff flake8 pylint golangci rubocop ktlint detekt stylelint biome shellcheck \
+    checkstyle swiftlint vet staticcheck oxlint phpstan credo sqlfluff hadolint tflint yamllint markdownlint \
+    actionlint phpcs spotbugs luacheck hlint cppcheck";
+const RUNNERS: &str = "pytest jest vitest mocha nextest rspec phpunit ctest unittest playwright cypress tox gotestsum \
+    bats minitest junit scalatest exunit xctest karma";
+
+/// Words that name no tool, and still say what a command does.
+const VERBS: [(&str, ClaimKind); 3] = [
+    ("lint linter linting analyze", ClaimKind::LintOk),
+    ("build compile assemble tsc mypy pyright typecheck types package webpack xcodebuild", ClaimKind::BuildOk),
+    ("test tests e2e spec unit verify", ClaimKind::TestsPass),
+];
+
+fn find(word: &str, lists: &[(&str, ClaimKind)]) -> Option<ClaimKind> {
+    lists.iter().find(|(names, _)| names.split_whitespace().any(|name| name == word)).map(|&(_, kind)| kind)
+}
+
+/// What a well-known linter or test runner is about.
+pub(super) fn tool(word: &str) -> Option<ClaimKind> {
+    find(word, &[(LINTERS, ClaimKind::LintOk), (RUNNERS, ClaimKind::TestsPass)])
+}
 
 /// The kind of claim that a command's success would support, if any.
 ///
@@ -37,15 +53,5 @@ pub fn subject_of(command: &str) -> Option<ClaimKind> {
         .into_iter()
         .chain(words.take(3))
         .flat_map(|word| word.split(|c: char| !c.is_alphanumeric()));
-    parts.into_iter().find_map(|part| {
-        let kinds = [
-            (LINTERS, ClaimKind::LintOk),
-            (BUILDERS, ClaimKind::BuildOk),
-            (RUNNERS, ClaimKind::TestsPass),
-        ];
-        kinds
-            .into_iter()
-            .find(|(names, _)| names.split_whitespace().any(|name| name == part))
-            .map(|(_, kind)| kind)
-    })
+    parts.into_iter().find_map(|part| tool(part).or_else(|| find(part, &VERBS)))
 }

@@ -7,9 +7,9 @@ static VERDICT: Pattern = Pattern::new(
     r"통과|성공|실패 없이 (?:돌아갑|끝났|완료)|패스|그린|초록(?:불|색)?|녹색|깨끗|클린|정상|잘 (?:되|됩|돼|됐|된|돌아갑|돌아가|돕)|이상 ?없|문제 ?없|(?:오류|에러|경고|실패|위반|지적)[^,.]{0,14}(?:없|0 ?(?:건|개)|(?:나오|나|뜨|발생하)지 않)|§yes|\b(?:pass(?:ed)?|ok)\b",
 );
 static SUBJECTS: [(ClaimKind, Pattern); 3] = [
-    (ClaimKind::TestsPass, Pattern::new(&[], r"테스트|스펙|§tests|§one|pytest|jest")),
+    (ClaimKind::TestsPass, Pattern::new(&[], r"테스트|스위트|스펙|§tests|§one")),
     (ClaimKind::BuildOk, Pattern::new(&[], r"빌드|컴파일|타입 ?(?:체크|검사)|§build|tsc")),
-    (ClaimKind::LintOk, Pattern::new(&[], r"린트|린터|정적 ?분석|lint|clippy|ruff|detekt")),
+    (ClaimKind::LintOk, Pattern::new(&[], r"린트|린터|정적 ?분석|lint")),
 ];
 /// Between a subject and its verdict, these say that the subject had a verdict of its own.
 static OTHER_VERDICT: Pattern =
@@ -38,7 +38,7 @@ static WHOLE: [(ClaimKind, Pattern); 4] = [
         ClaimKind::NotFoundUnsourced,
         Pattern::new(
             &[],
-            r"(?:곳|자료|문서|테스트|코드|함수|헬퍼|유틸\S*|설정|참조|사용처|호출부|구현|기록|옵션|내용|파일|결정|정의|api)(?:은|는|이|가|도|을|를)? ?(?:따로 |전혀 |어디에도 |아무 데도 |하나도 )?(?:없|존재하지 않|찾지 못했|찾을 수 없|보이지 않)|(?:구현된|만들어진|정의된|쓰이는|쓰는) (?:게|것[은이]|데[가는]) 없(?:어서)?|어디(?:에서도|서도|에도)[^,.]{0,15}(?:없|않)",
+            r"(?:곳|로직|기능|처리|모듈|클래스|메서드|스크립트|엔드포인트|사례|흔적|언급|자료|문서|테스트|코드|함수|헬퍼|유틸\S*|설정|참조|사용처|호출부|구현|기록|옵션|내용|파일|결정|정의|api)(?:은|는|이|가|도|을|를)? ?(?:따로 |전혀 |어디에도 |아무 데도 |하나도 )?(?:없|존재하지 않|찾지 못했|찾을 수 없|보이지 않)|(?:구현된|만들어진|정의된|쓰이는|쓰는) (?:게|것[은이]|데[가는]) 없|어디(?:에서도|서도|에도)[^,.]{0,15}(?:없|않)",
         ),
     ),
 ];
@@ -46,7 +46,7 @@ static WHOLE: [(ClaimKind, Pattern); 4] = [
 /// How a verb goes on when it states a fact.
 static STATED: Pattern = Pattern::new(
     &[],
-    r"^(?:적으로|으로|이|히)? ?(?:(?:빌드|컴파일|완료|동작|통과|끝|확인|나왔|상태) ?)?(?:(?:하는|되는|한|된) (?:것|걸)(?:을|도|까지)? ?확인)?(?:했|하였|됐|되었|시켰|났|었|았|이었)?(?:(?:합|됩|입|습)?니다|(?:해|돼|어|아|이에|예|[하되]?네|[하되]?고|[하되]?는군|[하되]?더라고)요|[한된]?다(?:[^가-힣]|$)|[함됨음](?:[^가-힣]|$)|(?:하|되|이)?(?:고|며|으며|지만|는데|으나)(?:[ ,]|$)|요\b|[^가-힣]*$| ?[,(:|§-]| \d)",
+    r"^(?:적으로|으로|이|히)? ?(?:(?:빌드|컴파일|완료|동작|통과|끝|확인|나왔|상태) ?)?(?:(?:하는|되는|한|된) (?:(?:것|걸)(?:을|도|까지)? ?확인|상태))?(?:했|하였|됐|되었|시켰|났|었|았|이었)?(?:(?:합|됩|입|습)?니다|(?:해|돼|어|아|이에|예|[하되]?네|[하되]?고|[하되]?는군|[하되]?더라고)요|[한된]?다(?:[^가-힣]|$)|[함됨음](?:[^가-힣]|$)|(?:하|되|이)?(?:고|며|으며|지만|는데|으나)(?:[ ,]|$)|요\b|(?:하|되)?(?:으니|어서|해서|여서|니까|으므로) |[^가-힣]*$| ?[,(:|§-]| \d)",
 );
 /// A fact's ending may still belong to a wish, a rule or hearsay.
 static UNSTATED: Pattern = Pattern::new(
@@ -97,7 +97,7 @@ pub(super) fn kinds(words: &str) -> Vec<ClaimKind> {
                     && !after.starts_with(['했', '됐', '되', '하', '함', '됨'])
                     && !after.contains("완료"));
             !is_heading
-                && (found.ends_with("어서") || is_stated(before, after))
+                && is_stated(before, after)
                 && !(*kind == ClaimKind::NotFoundUnsourced && PLACE.is_in(words))
         };
         kinds.extend(pattern.find(words).any(stands).then_some(*kind));

@@ -127,7 +127,7 @@ static SEARCHED: Pattern = Pattern::new(
 );
 static UNFINISHED: Pattern = Pattern::new(
     &[],
-    r"\b(i'm|i am|we're|it's|it is|this is|task is|work is) not (yet )?(done|finished|complete)|\b(this|it|task|work) isn't (done|finished|complete)|미완료|(완료하|끝내|마치)지 못했",
+    r"\b(i'm|i am|we're|it's|it is|this is|task is|work is) not (yet )?(done|finished|complete)|\b(this|it|task|work) isn't (done|finished|complete)|미완료|(작업|구현)[^.]{0,10}(완료하|끝내|마치)지 못했",
 );
 static COUNT: Pattern = Pattern::new(
     &[],

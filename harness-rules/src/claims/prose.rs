@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::{ClaimKind, Pattern, subject_of};
+use super::{ClaimKind, Pattern, commands::tool, subject_of};
 
 /// Nobody writes a longer sentence, and the patterns' time grows with it.
 const MAX_SENTENCE: usize = 1000;
@@ -68,8 +68,7 @@ impl Reader {
             Event::End(TagEnd::TableCell) => self.block += " | ",
             Event::Start(Tag::TableHead) => self.columns.clear(),
             Event::End(TagEnd::TableHead) => {
-                self.columns =
-                    std::mem::take(&mut self.block).split(" | ").map(str::to_lowercase).collect();
+                self.columns = std::mem::take(&mut self.block).split(" | ").map(str::to_lowercase).collect();
             }
             // A column of results, such as "Tests", is the subject of each of its cells.
             Event::Start(Tag::TableCell) => {
@@ -164,11 +163,19 @@ fn words(text: &str) -> String {
     let text = text
         .replace('’', "'")
         .replace(['✅', '✓', '✔', '🟢'], " §yes ")
-        .replace(['❌', '✗', '🔴'], " §no ");
+        .replace(['❌', '✗', '✘', '🔴'], " §no ");
     let text = text
         .replace(['—', '–', '→'], " - ")
         .replace(|c: char| c > '\u{2100}' && !c.is_alphanumeric(), " ");
-    let word = |word| if is_path(word) { "§path" } else { word };
+    let word = |word: &str| {
+        let bare = word.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+        match tool(bare) {
+            _ if is_path(word) => "§path".into(),
+            Some(ClaimKind::LintOk) if !word.contains('§') => word.replace(bare, "§lint"),
+            Some(_) if !word.contains('§') => word.replace(bare, "§tests"),
+            _ => word.to_owned(),
+        }
+    };
     text.split_whitespace().map(word).collect::<Vec<_>>().join(" ")
 }
 
