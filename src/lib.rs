@@ -63,7 +63,7 @@ pub use harness_rules::parse_date;
 pub use harness_rules::{Claim, ClaimKind, DetectedCheck, Policy, SheetDefaults, find_claims};
 pub use import::Imported;
 pub use pinned::{built_in_workflow, load_workflow};
-pub use report::{CriterionReport, Item, Mark, Report, Section, escape_markdown};
+pub use report::{CriterionReport, Item, Mark, Report, Section, Topic, escape_markdown};
 pub use runner::*;
 pub use schema::SchemaOf;
 pub use start::StartOptions;

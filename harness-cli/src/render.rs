@@ -74,13 +74,19 @@ pub fn position(text: &mut Text, status: &Status) {
     }
 }
 
+/// The report in about one screen.
 pub fn report(report: &Report) -> Text {
+    report_with(report, 8)
+}
+
+/// The report with at most `most` items in each list that is only for reference.
+pub fn report_with(report: &Report, most: usize) -> Text {
     let mut text = Text::default();
     let task = &report.status.summary;
     text.add(BOLD, &task.title)
         .line(DIM, format!(" ({}, {} track, at {})", task.task, task.track, task.stage));
-    for section in report.sections() {
-        text.line(BOLD, section.title);
+    for section in report.sections().into_iter().map(|section| section.shorten(most)) {
+        text.line(BOLD, section.topic);
         for item in section.items {
             let style = match item.mark {
                 Mark::Good => GOOD,

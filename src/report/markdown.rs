@@ -13,8 +13,8 @@ impl fmt::Display for Report {
             "Task `{}`, at `{}` on the {} track.",
             summary.task, summary.stage, summary.track
         )?;
-        for section in self.sections() {
-            writeln!(f, "\n## {}\n", section.title)?;
+        for section in self.sections().into_iter().map(|section| section.shorten(100)) {
+            writeln!(f, "\n## {}\n", section.topic)?;
             for item in section.items {
                 let mark =
                     (item.mark != super::Mark::Plain).then(|| format!("{} ", item.mark.symbol()));

@@ -2,6 +2,7 @@
 
 mod checks;
 mod markdown;
+mod page;
 mod sections;
 
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use harness_core::{
 use harness_rules::new_dependencies;
 pub use markdown::escape_markdown;
 use schemars::JsonSchema;
-pub use sections::{Item, Mark, Section};
+pub use sections::{Item, Mark, Section, Topic};
 use serde::Serialize;
 
 use crate::{Harness, Status, gather::line_diff};

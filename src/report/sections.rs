@@ -3,21 +3,78 @@
 use harness_core::{
     NoteKind, Standing,
     evidence::{FileChange, Listing, Role},
+ keywords,
 };
 use serde::Serialize;
 
 use super::Report;
 
-/// Past this many, a list says how many more there are. The JSON has them all.
-const MOST_ITEMS: usize = 60;
+keywords! {
+    /// What a section is about. It prints as the section's title.
+    pub enum Topic {
+        /// Waivers, criteria that only a person can judge, and open questions.
+        Decisions = "Decisions for you",
+        /// Gaps in the evidence, and work left undone.
+        NotVerified = "Not done or not checked",
+        /// How the contract differs from the one that was approved.
+        Amendment = "Changes since the contract was approved",
+        /// The contract.
+        Contract = "Contract",
+        /// How the policy differs from the one in force.
+        Policy = "Policy changes",
+        /// Each criterion, with its evidence.
+        Criteria = "Criteria",
+        /// What was noticed in the diff.
+        Findings = "Look closely at",
+        /// The changed files, tests first.
+        Changed = "Changed",
+        /// Changed files that have no diff to show.
+        NotText = "Changed, and not text",
+        /// Each check's result.
+        Verified = "Verified",
+        /// Migrations, schemas, CI files and dependencies.
+        ContractsAffected = "Contracts affected",
+        /// What reviewers think.
+        Review = "Review (opinion, not evidence)",
+        /// What the agent says it did.
+        Summary = "Summary (the agent's words)",
+        /// Departures from the contract.
+        Deviations = "Deviations",
+        /// What was assumed.
+        Assumptions = "Assumptions",
+        /// What was noticed on the way.
+        Observations = "Observations",
+        /// Changes and outputs that are not the task's.
+        Foreign = "Not this task's work",
+        /// Every refused attempt.
+        Attempts = "Failed attempts",
+        /// Gates passed, and answers given.
+        Decided = "Decided by people",
+    }
+}
 
 /// A titled list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Section {
-    /// Its title.
-    pub title: &'static str,
+    /// What it is about.
+    pub topic: Topic,
     /// Its items.
     pub items: Vec<Item>,
+}
+
+impl Section {
+    /// Cuts a list that is only for reference down to `most` items, and says how many more there
+    /// are. What a person is asked to decide on is never cut.
+    pub fn shorten(mut self, most: usize) -> Self {
+        let for_reference = matches!(self.topic, Topic::Changed | Topic::Verified | Topic::Observations | Topic::Attempts);
+        if for_reference && self.items.len() > most + 1 {
+            // What deserves a look stays.
+            self.items.sort_by_key(|item| matches!(item.mark, Mark::Good | Mark::Plain));
+            let more = self.items.drain(most..).count();
+            self.items.push(Mark::Plain.on(format!("and {more} more: `harness review --full`")));
+        }
+        self
+    }
 }
 
 /// One statement, with its details. All of it is plain text, which a renderer must escape.
@@ -75,50 +132,29 @@ impl Report {
         let or_none = |items: Vec<Item>| {
             if items.is_empty() { vec![Mark::Plain.on("none found")] } else { items }
         };
-        let sections = [
-            ("Decisions for you", self.decisions()),
-            ("Not done or not checked", if_evidence(self.not_verified())),
-            self.contract_section(has_evidence),
-            (
-                "Policy changes",
-                self.policy_diff
-                    .iter()
-                    .map(|diff| Mark::Caution.on("harness.toml").with(diff.lines().map(Into::into)))
-                    .collect(),
-            ),
-            ("Criteria", if_evidence(self.criteria_items())),
-            ("Tests and checks to look at", if_evidence(self.findings())),
-            ("Changed", self.changed_items()),
-            ("Not this task's work", self.foreign_work()),
-            ("Verified", if_evidence(self.check_items())),
-            (
-                "Contracts affected",
-                if_evidence(or_none(
-                    self.contracts_affected.iter().map(|text| Mark::Caution.on(text)).collect(),
-                )),
-            ),
-            (
-                "Summary (the agent's words)",
-                self.summary.iter().map(|text| Mark::Plain.on(text)).collect(),
-            ),
-            ("Deviations", self.notes_of(NoteKind::Deviation).collect()),
-            ("Assumptions", self.notes_of(NoteKind::Assumption).collect()),
-            ("Observations", self.notes_of(NoteKind::Observation).collect()),
-            ("Review (opinion, not evidence)", self.opinions()),
-            ("Failed attempts", if_evidence(self.attempts())),
-            ("Decided by people", self.decided()),
+        let policy = self.policy_diff.iter().map(|diff| Mark::Caution.on("harness.toml").with(diff.lines().map(Into::into)));
+        let affected = self.contracts_affected.iter().map(|text| Mark::Caution.on(text));
+        let mut sections = vec![
+            (Topic::Decisions, self.decisions()),
+            (Topic::NotVerified, if_evidence(self.not_verified())),
+            (Topic::Policy, policy.collect()),
+            (Topic::Criteria, if_evidence(self.criteria_items())),
+            (Topic::Findings, if_evidence(self.findings())),
+            (Topic::Changed, self.changed_items()),
+            (Topic::Verified, if_evidence(self.check_items())),
+            (Topic::ContractsAffected, if_evidence(or_none(affected.collect()))),
+            (Topic::Review, self.opinions()),
+            (Topic::Summary, self.summary.iter().map(|text| Mark::Plain.on(text)).collect()),
+            (Topic::Deviations, self.notes_of(NoteKind::Deviation).collect()),
+            (Topic::Assumptions, self.notes_of(NoteKind::Assumption).collect()),
+            (Topic::Observations, self.notes_of(NoteKind::Observation).collect()),
+            (Topic::Foreign, self.foreign_work()),
+            (Topic::Attempts, if_evidence(self.attempts())),
+            (Topic::Decided, self.decided()),
         ];
-        let section = |(title, mut items): (&'static str, Vec<Item>)| {
-            // A person must see all that they are asked to approve.
-            if matches!(title, "Changed" | "Observations" | "Failed attempts")
-                && items.len() > MOST_ITEMS
-            {
-                let more = items.drain(MOST_ITEMS..).count();
-                items.push(Mark::Plain.on(format!("and {more} more")));
-            }
-            (!items.is_empty()).then_some(Section { title, items })
-        };
-        sections.into_iter().filter_map(section).collect()
+        // At G0 the contract is the question. Later it is background.
+        sections.insert(if has_evidence { sections.len() - 2 } else { 2 }, self.contract_section(has_evidence));
+        sections.into_iter().filter(|(_, items)| !items.is_empty()).map(|(topic, items)| Section { topic, items }).collect()
     }
 
     fn notes_of(&self, kind: NoteKind) -> impl Iterator<Item = Item> {
@@ -143,20 +179,21 @@ impl Report {
     }
 
     /// At G0 the whole contract, after an amendment only the difference, and later its gist.
-    fn contract_section(&self, in_brief: bool) -> (&'static str, Vec<Item>) {
+    fn contract_section(&self, in_brief: bool) -> (Topic, Vec<Item>) {
         let status = &self.status;
-        let track =
-            Mark::Plain.on(format!("track: {}", status.summary.track)).with(status.reasons.clone());
-        let Some(difference) = &self.amendment else {
-            let shown = |label: &str| {
-                label != "title" && !(in_brief && matches!(label, "criterion" | "kind"))
-            };
-            let lines = self.contract.lines().into_iter().filter(|(label, _)| shown(label));
-            let items = lines.map(|(label, text)| Mark::Plain.on(format!("{label}: {text}")));
-            return ("Contract", items.chain([track]).collect());
-        };
-        let lines = difference.iter().map(|line| Mark::Caution.on(line));
-        ("Changes since the contract was approved", lines.chain([track]).collect())
+        let track = Mark::Plain.on(format!("track: {}, as {}", status.summary.track, status.reasons.join("; ")));
+        let track = Some(track).filter(|_| !in_brief);
+        if let Some(difference) = &self.amendment {
+            let lines = difference.iter().map(|line| Mark::Caution.on(line));
+            return (Topic::Amendment, lines.chain(track).collect());
+        }
+        let mut lines = self.contract.lines();
+        lines.retain(|(label, _)| *label != "title" && !(in_brief && matches!(*label, "criterion" | "kind")));
+        let one_line = lines.chunk_by(|a, b| (a.0, b.0) == ("scope", "scope")).map(|same| {
+            let texts: Vec<&str> = same.iter().map(|(_, text)| text.as_str()).collect();
+            Mark::Plain.on(format!("{}: {}", same[0].0, texts.join(", ")))
+        });
+        (Topic::Contract, one_line.chain(track).collect())
     }
 
     fn criteria_items(&self) -> Vec<Item> {
@@ -241,8 +278,8 @@ impl Report {
 
     fn attempts(&self) -> Vec<Item> {
         let item = |(failure, n): (&harness_core::Failure, u32)| {
-            let details = failure.refusals.iter().map(|refusal| refusal.message.clone());
-            Mark::Plain.on(format!("attempt {n}, at {}", failure.action)).with(details)
+            let messages: Listing = failure.refusals.iter().map(|refusal| &refusal.message).collect();
+            Mark::Plain.on(format!("attempt {n}, at {}: {messages}", failure.action))
         };
         self.failed_attempts.iter().zip(1..).map(item).collect()
     }

@@ -63,16 +63,28 @@ pub struct Review {
     /// Add the diff, with tests and fixtures first
     #[arg(long, conflicts_with = "markdown")]
     diff: bool,
+    /// Cut no list short
+    #[arg(long)]
+    full: bool,
+    /// Write one self-contained page: to this file, or to standard output
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["markdown", "diff", "full"])]
+    html: Option<Option<std::path::PathBuf>>,
 }
 
 impl Review {
     pub fn run(self, session: &Session) -> Result<Output> {
         let (harness, task) = session.task()?;
+        if let Some(file) = self.html {
+            let page = harness.review_page(&task)?;
+            let Some(file) = file else { return Ok(Output::document("html", &page)) };
+            std::fs::write(&file, page).map_err(|cause| harness::Error::io("write", &file, cause))?;
+            return Ok(Output::document("file", &file.display().to_string()));
+        }
         let report = harness.report(&task)?;
         if self.markdown {
             return Ok(Output { json: json!(report), ..Output::document("", &report.to_string()) });
         }
-        let mut text = render::report(&report);
+        let mut text = if self.full { render::report_with(&report, usize::MAX - 1) } else { render::report(&report) };
         let diffs = if self.diff { harness.diffs(&task)? } else { Vec::new() };
         for line in diffs.iter().flat_map(|(.., diff)| diff.lines()) {
             let style = match line.as_bytes().first() {

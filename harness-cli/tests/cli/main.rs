@@ -5,6 +5,7 @@ mod contracts;
 mod false_greens;
 mod guard;
 mod honest_work;
+mod page;
 mod pipeline;
 mod repo;
 mod run;
