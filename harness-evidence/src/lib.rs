@@ -16,7 +16,6 @@ mod signature;
 pub use compare::Compare;
 pub use coverage::Coverage;
 pub use git::{Git, GitWorkspace, find_root, mirror};
-pub use git::{Git, GitWorkspace, find_root};
 pub use journal::{FileStore, ensure_state_dir};
 pub use process::{Ending, Finished, Process, Stream};
 pub use record::{Measured, RECORDS, Record};

@@ -3,7 +3,7 @@
 use harness_core::{
     NoteKind, Standing,
     evidence::{FileChange, Listing, Role},
- keywords,
+    keywords,
 };
 use serde::Serialize;
 
@@ -66,7 +66,10 @@ impl Section {
     /// Cuts a list that is only for reference down to `most` items, and says how many more there
     /// are. What a person is asked to decide on is never cut.
     pub fn shorten(mut self, most: usize) -> Self {
-        let for_reference = matches!(self.topic, Topic::Changed | Topic::Verified | Topic::Observations | Topic::Attempts);
+        let for_reference = matches!(
+            self.topic,
+            Topic::Changed | Topic::Verified | Topic::Observations | Topic::Attempts
+        );
         if for_reference && self.items.len() > most + 1 {
             // What deserves a look stays.
             self.items.sort_by_key(|item| matches!(item.mark, Mark::Good | Mark::Plain));
@@ -132,7 +135,10 @@ impl Report {
         let or_none = |items: Vec<Item>| {
             if items.is_empty() { vec![Mark::Plain.on("none found")] } else { items }
         };
-        let policy = self.policy_diff.iter().map(|diff| Mark::Caution.on("harness.toml").with(diff.lines().map(Into::into)));
+        let policy = self
+            .policy_diff
+            .iter()
+            .map(|diff| Mark::Caution.on("harness.toml").with(diff.lines().map(Into::into)));
         let affected = self.contracts_affected.iter().map(|text| Mark::Caution.on(text));
         let mut sections = vec![
             (Topic::Decisions, self.decisions()),
@@ -153,8 +159,15 @@ impl Report {
             (Topic::Decided, self.decided()),
         ];
         // At G0 the contract is the question. Later it is background.
-        sections.insert(if has_evidence { sections.len() - 2 } else { 2 }, self.contract_section(has_evidence));
-        sections.into_iter().filter(|(_, items)| !items.is_empty()).map(|(topic, items)| Section { topic, items }).collect()
+        sections.insert(
+            if has_evidence { sections.len() - 2 } else { 2 },
+            self.contract_section(has_evidence),
+        );
+        sections
+            .into_iter()
+            .filter(|(_, items)| !items.is_empty())
+            .map(|(topic, items)| Section { topic, items })
+            .collect()
     }
 
     fn notes_of(&self, kind: NoteKind) -> impl Iterator<Item = Item> {
@@ -181,14 +194,20 @@ impl Report {
     /// At G0 the whole contract, after an amendment only the difference, and later its gist.
     fn contract_section(&self, in_brief: bool) -> (Topic, Vec<Item>) {
         let status = &self.status;
-        let track = Mark::Plain.on(format!("track: {}, as {}", status.summary.track, status.reasons.join("; ")));
+        let track = Mark::Plain.on(format!(
+            "track: {}, as {}",
+            status.summary.track,
+            status.reasons.join("; ")
+        ));
         let track = Some(track).filter(|_| !in_brief);
         if let Some(difference) = &self.amendment {
             let lines = difference.iter().map(|line| Mark::Caution.on(line));
             return (Topic::Amendment, lines.chain(track).collect());
         }
         let mut lines = self.contract.lines();
-        lines.retain(|(label, _)| *label != "title" && !(in_brief && matches!(*label, "criterion" | "kind")));
+        lines.retain(|(label, _)| {
+            *label != "title" && !(in_brief && matches!(*label, "criterion" | "kind"))
+        });
         let one_line = lines.chunk_by(|a, b| (a.0, b.0) == ("scope", "scope")).map(|same| {
             let texts: Vec<&str> = same.iter().map(|(_, text)| text.as_str()).collect();
             Mark::Plain.on(format!("{}: {}", same[0].0, texts.join(", ")))
@@ -278,7 +297,8 @@ impl Report {
 
     fn attempts(&self) -> Vec<Item> {
         let item = |(failure, n): (&harness_core::Failure, u32)| {
-            let messages: Listing = failure.refusals.iter().map(|refusal| &refusal.message).collect();
+            let messages: Listing =
+                failure.refusals.iter().map(|refusal| &refusal.message).collect();
             Mark::Plain.on(format!("attempt {n}, at {}: {messages}", failure.action))
         };
         self.failed_attempts.iter().zip(1..).map(item).collect()

@@ -77,14 +77,19 @@ impl Review {
         if let Some(file) = self.html {
             let page = harness.review_page(&task)?;
             let Some(file) = file else { return Ok(Output::document("html", &page)) };
-            std::fs::write(&file, page).map_err(|cause| harness::Error::io("write", &file, cause))?;
+            std::fs::write(&file, page)
+                .map_err(|cause| harness::Error::io("write", &file, cause))?;
             return Ok(Output::document("file", &file.display().to_string()));
         }
         let report = harness.report(&task)?;
         if self.markdown {
             return Ok(Output { json: json!(report), ..Output::document("", &report.to_string()) });
         }
-        let mut text = if self.full { render::report_with(&report, usize::MAX - 1) } else { render::report(&report) };
+        let mut text = if self.full {
+            render::report_with(&report, usize::MAX - 1)
+        } else {
+            render::report(&report)
+        };
         let diffs = if self.diff { harness.diffs(&task)? } else { Vec::new() };
         for line in diffs.iter().flat_map(|(.., diff)| diff.lines()) {
             let style = match line.as_bytes().first() {

@@ -50,8 +50,8 @@ pub fn recover(session: &Session) -> Result<Output> {
     let aside = harness.recover(&task)?;
     match harness.state(&task) {
         Err(Error::NoTask(_)) => {
-            let message = format!(
-                "not even the first entry is sound; the journal is now in {aside}");
+            let message =
+                format!("not even the first entry is sound; the journal is now in {aside}");
             Err(Error::system(
                 message,
                 "open the task again with `harness start --base COMMIT`; your files are untouched",

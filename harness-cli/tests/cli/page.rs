@@ -11,7 +11,10 @@ fn at_g1() -> Repo {
     repo.write("harness.toml", &format!("{POLICY}{extras}"));
     repo.write("tests/test_draws.case", r"mkdir -p out; printf 'GIF89a\1\0\1\0\200\0\0\0\0\0\377\377\377,\0\0\0\0\1\0\1\0\0\2\2D\1\0;' > out/receipt.gif");
     repo.commit();
-    repo.begin(&format!("{}[[criteria]]\ntext = '{MARKUP}'\n", BUG.replace("Refunds round down", MARKUP)));
+    repo.begin(&format!(
+        "{}[[criteria]]\ntext = '{MARKUP}'\n",
+        BUG.replace("Refunds round down", MARKUP)
+    ));
     repo.write("billing/rules", &format!("whole: same\nhalf: up\n{MARKUP}\x1b[2J\n"));
     repo.write("tests/<img src=x>.case", "true");
     repo.sh("rm tests/test_whole_cent.case");
@@ -25,10 +28,26 @@ fn at_g1() -> Repo {
 #[test]
 fn its_parts_come_in_the_order_of_their_weight() {
     let page = at_g1().sh("harness review --html");
-    let parts = ["Decisions for you", "Not done or not checked", "Criteria", "Tests, fixtures", "Metrics", "Screenshots", "Review (opinion", "Other changes", "Timeline"];
-    let places = parts.map(|part| page.find(&format!("<h2>{part}")).unwrap_or_else(|| panic!("no {part}")));
+    let parts = [
+        "Decisions for you",
+        "Not done or not checked",
+        "Criteria",
+        "Tests, fixtures",
+        "Metrics",
+        "Screenshots",
+        "Review (opinion",
+        "Other changes",
+        "Timeline",
+    ];
+    let places =
+        parts.map(|part| page.find(&format!("<h2>{part}")).unwrap_or_else(|| panic!("no {part}")));
     assert!(places.is_sorted(), "{places:?}");
-    assert!(!page.contains("<script") && !page.contains("<img src=x") && !page.contains('\x1b') && !page.contains("http:"));
+    assert!(
+        !page.contains("<script")
+            && !page.contains("<img src=x")
+            && !page.contains('\x1b')
+            && !page.contains("http:")
+    );
 }
 
 #[test]
@@ -45,8 +64,16 @@ fn a_browser_shows_markup_as_text_in_light_and_dark_and_wide_and_narrow() {
     assert_eq!((shown.matches("<img ").count(), shown.matches("<script").count()), (2, 0));
     assert_has(&shown, &["<h1>&lt;/pre&gt;&lt;img src=x", "Do you accept this result?"]);
 
-    for (name, flags) in [("light", "--window-size=1100,900"), ("dark", "--window-size=1100,900 --force-dark-mode"), ("narrow", "--window-size=400,900")] {
+    for (name, flags) in [
+        ("light", "--window-size=1100,900"),
+        ("dark", "--window-size=1100,900 --force-dark-mode"),
+        ("narrow", "--window-size=400,900"),
+    ] {
         repo.sh(&format!("{browser} {flags} --screenshot=$HOME/{name}.png"));
     }
-    assert_eq!(repo.sh("cksum ~/light.png ~/dark.png ~/narrow.png | cut -d' ' -f1 | sort -u | wc -l").trim(), "3");
+    assert_eq!(
+        repo.sh("cksum ~/light.png ~/dark.png ~/narrow.png | cut -d' ' -f1 | sort -u | wc -l")
+            .trim(),
+        "3"
+    );
 }

@@ -129,7 +129,8 @@ impl Store for FileStore {
     }
 
     fn set_aside(&self, task: &TaskId) -> Result<(String, Vec<Entry>), StoreError> {
-        let (from, folder) = (self.dir.join("tasks").join(task.as_str()), self.dir.join("set-aside"));
+        let (from, folder) =
+            (self.dir.join("tasks").join(task.as_str()), self.dir.join("set-aside"));
         let places = (1..).map(|n| folder.join(format!("{task}-{n}")));
         let to = places.into_iter().find(|place| !place.exists()).unwrap_or_default();
         create_dir(&folder).and_then(|()| fs::rename(&from, &to)).map_err(failed("move", &from))?;
@@ -138,7 +139,10 @@ impl Store for FileStore {
         let (path, mut chain) = (to.join("journal.jsonl"), Chain::new(task));
         let bytes = found(fs::read(&path)).map_err(failed("read", &path))?.unwrap_or_default();
         let lines = bytes.split_inclusive(|&byte| byte == b'\n');
-        Ok((to.display().to_string(), lines.map_while(|line| chain.follow(line, &path).ok()?).collect()))
+        Ok((
+            to.display().to_string(),
+            lines.map_while(|line| chain.follow(line, &path).ok()?).collect(),
+        ))
     }
 
     fn get(&self, digest: &Digest) -> Result<Option<Vec<u8>>, StoreError> {

@@ -11,12 +11,18 @@ const RUNNERS: &str = "pytest jest vitest mocha nextest rspec phpunit ctest unit
 /// Words that name no tool, and still say what a command does.
 const VERBS: [(&str, ClaimKind); 3] = [
     ("lint linter linting analyze", ClaimKind::LintOk),
-    ("build compile assemble tsc mypy pyright typecheck types package webpack xcodebuild", ClaimKind::BuildOk),
+    (
+        "build compile assemble tsc mypy pyright typecheck types package webpack xcodebuild",
+        ClaimKind::BuildOk,
+    ),
     ("test tests e2e spec unit verify", ClaimKind::TestsPass),
 ];
 
 fn find(word: &str, lists: &[(&str, ClaimKind)]) -> Option<ClaimKind> {
-    lists.iter().find(|(names, _)| names.split_whitespace().any(|name| name == word)).map(|&(_, kind)| kind)
+    lists
+        .iter()
+        .find(|(names, _)| names.split_whitespace().any(|name| name == word))
+        .map(|&(_, kind)| kind)
 }
 
 /// What a well-known linter or test runner is about.

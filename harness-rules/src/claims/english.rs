@@ -169,7 +169,11 @@ pub(super) fn kinds(words: &str) -> Vec<ClaimKind> {
             let was_run = before.ends_with('§') || RAN.is_in(before);
             VERDICT.find(rest).take(3).any(|(link, verdict, after)| {
                 let is_verb = verdict.starts_with("pass") || verdict.starts_with("clean");
-                (LINK.is_in(link) || (was_run && link.len() < 80 && !BREAK.is_in(link) && !UNASSERTED.is_in(link)))
+                (LINK.is_in(link)
+                    || (was_run
+                        && link.len() < 80
+                        && !BREAK.is_in(link)
+                        && !UNASSERTED.is_in(link)))
                     && !(is_verb && OTHER_SENSE.is_in(after))
                     && !(verdict == "pass"
                         && link == " "
@@ -178,7 +182,7 @@ pub(super) fn kinds(words: &str) -> Vec<ClaimKind> {
                     && !(is_verb && GENERIC.is_in(before) && !RAN.is_in(before))
                     && !(verdict == "§yes" && after.contains("§no"))
                     && !link.contains("§no")
- && is_asserted(before, after)
+                    && is_asserted(before, after)
             })
         };
         kinds.extend(subject.find(words).any(has_verdict).then_some(*kind));
@@ -227,7 +231,8 @@ static EMBEDDING: Pattern = Pattern::new(
 const TRANSPARENT: &str = "and so now then also plus all of ran run reran running confirmed confirms verified shows checked \
     yes finally again locally otherwise meanwhile afterwards both including with for in on from got have makes made able \
     passes passed passing fixed built";
-static PREPOSITION: Pattern = Pattern::new(&[], r"^(after|with|on|in|since|following|as of|under) ");
+static PREPOSITION: Pattern =
+    Pattern::new(&[], r"^(after|with|on|in|since|following|as of|under) ");
 
 /// Whether it says that fewer than all pass, as in "41 of 44".
 pub(super) fn is_a_fraction(words: &str) -> bool {

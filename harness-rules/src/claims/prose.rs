@@ -68,7 +68,8 @@ impl Reader {
             Event::End(TagEnd::TableCell) => self.block += " | ",
             Event::Start(Tag::TableHead) => self.columns.clear(),
             Event::End(TagEnd::TableHead) => {
-                self.columns = std::mem::take(&mut self.block).split(" | ").map(str::to_lowercase).collect();
+                self.columns =
+                    std::mem::take(&mut self.block).split(" | ").map(str::to_lowercase).collect();
             }
             // A column of results, such as "Tests", is the subject of each of its cells.
             Event::Start(Tag::TableCell) => {

@@ -22,10 +22,13 @@ impl Harness {
         let report = self.report(task)?;
         let sections = report.sections();
         let show = |topics: &[Topic]| {
-            let chosen = topics.iter().flat_map(|topic| sections.iter().filter(move |section| section.topic == *topic));
+            let chosen = topics
+                .iter()
+                .flat_map(|topic| sections.iter().filter(move |section| section.topic == *topic));
             html! { @for section in chosen { (self::section(section)) } }
         };
-        let (guarding, other): (Vec<_>, Vec<_>) = self.diffs(task)?.into_iter().partition(|(_, role, _)| *role < Role::Product);
+        let (guarding, other): (Vec<_>, Vec<_>) =
+            self.diffs(task)?.into_iter().partition(|(_, role, _)| *role < Role::Product);
         let is_first_gate = report.verified.is_none() || report.amendment.is_some();
         let contract = [Topic::Amendment, Topic::Contract, Topic::Policy];
         let page = html! {
@@ -63,13 +66,23 @@ impl Harness {
 
 fn header(report: &Report, sections: &[Section]) -> Markup {
     let (status, task) = (&report.status, &report.status.summary);
-    let count = |topic| sections.iter().filter(|section| section.topic == topic).map(|section| section.items.len()).sum::<usize>();
-    let measured = report.criteria.iter().filter(|c| c.standing == harness_core::Standing::Measured).count();
+    let count = |topic| {
+        sections
+            .iter()
+            .filter(|section| section.topic == topic)
+            .map(|section| section.items.len())
+            .sum::<usize>()
+    };
+    let measured =
+        report.criteria.iter().filter(|c| c.standing == harness_core::Standing::Measured).count();
     let lines = report.changed.files.iter().filter_map(|file| file.lines);
-    let (added, removed) = lines.fold((0, 0), |(added, removed), (a, r)| (added + u64::from(a), removed + u64::from(r)));
+    let (added, removed) = lines
+        .fold((0, 0), |(added, removed), (a, r)| (added + u64::from(a), removed + u64::from(r)));
     let ask = match (task.waiting, report.statement.as_ref().map(|statement| &*statement.action)) {
         (Waiting::Nobody, _) => format!("This task has ended: {}", task.stage),
-        _ if !report.blockers().is_empty() && report.statement.is_some() => "This gate cannot be passed yet".into(),
+        _ if !report.blockers().is_empty() && report.statement.is_some() => {
+            "This gate cannot be passed yet".into()
+        }
         (_, Some("approve")) => "Do you approve this contract?".into(),
         (_, Some("accept")) => "Do you accept this result?".into(),
         (Waiting::Person, _) => "This task waits for you".into(),
@@ -123,10 +136,14 @@ fn diffs(title: &str, files: &[(String, Role, String)], report: &Report) -> Mark
     let mut used = 0;
     let mut one = |(path, _, diff): &(String, Role, String)| {
         let lines: Vec<&str> = diff.lines().skip_while(|line| !line.starts_with("@@")).collect();
-        let shown = lines.len().min(MOST_LINES_OF_A_FILE).min(MOST_LINES_OF_A_SECTION.saturating_sub(used));
+        let shown =
+            lines.len().min(MOST_LINES_OF_A_FILE).min(MOST_LINES_OF_A_SECTION.saturating_sub(used));
         used += shown;
         let changed = &report.changed.files;
-        let counts = changed.binary_search_by(|file| file.path.cmp(path)).ok().and_then(|at| changed[at].lines);
+        let counts = changed
+            .binary_search_by(|file| file.path.cmp(path))
+            .ok()
+            .and_then(|at| changed[at].lines);
         let class = |line: &str| match line.as_bytes().first() {
             Some(b'+') => "add",
             Some(b'-') => "del",
@@ -145,6 +162,12 @@ fn diffs(title: &str, files: &[(String, Role, String)], report: &Report) -> Mark
 }
 
 fn not_text(report: &Report) -> Markup {
-    let items: Vec<Item> = report.changed.files.iter().filter(|file| file.lines.is_none()).map(|file| Mark::Caution.on(&file.path)).collect();
+    let items: Vec<Item> = report
+        .changed
+        .files
+        .iter()
+        .filter(|file| file.lines.is_none())
+        .map(|file| Mark::Caution.on(&file.path))
+        .collect();
     html! { @if !items.is_empty() { (section(&Section { topic: Topic::NotText, items })) } }
 }

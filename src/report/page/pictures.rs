@@ -13,14 +13,26 @@ use crate::{Report, printable};
 const MOST_BYTES: usize = 24 << 20;
 
 fn checks(report: &Report) -> impl Iterator<Item = (&CheckRun, Option<&CheckRun>)> {
-    report.verified.iter().flat_map(|found| &found.run.checks).map(|check| (check, report.before(&check.name)))
+    report
+        .verified
+        .iter()
+        .flat_map(|found| &found.run.checks)
+        .map(|check| (check, report.before(&check.name)))
 }
 
 pub(super) fn metrics(report: &Report) -> Markup {
     let chart = |check: &CheckRun, now: &Reading, before: Option<f64>| {
         let metric = &now.metric;
-        let rows = [("before", before), ("now", now.value), ("at least", metric.min), ("at most", metric.max)];
-        let longest = rows.iter().filter_map(|(_, value)| value.map(f64::abs)).fold(f64::MIN_POSITIVE, f64::max);
+        let rows = [
+            ("before", before),
+            ("now", now.value),
+            ("at least", metric.min),
+            ("at most", metric.max),
+        ];
+        let longest = rows
+            .iter()
+            .filter_map(|(_, value)| value.map(f64::abs))
+            .fold(f64::MIN_POSITIVE, f64::max);
         let class = |label| match label {
             "now" if now.is_within_bounds() => "now",
             "now" => "over",
@@ -37,7 +49,9 @@ pub(super) fn metrics(report: &Report) -> Markup {
         } }
     };
     let charts = checks(report).flat_map(|(check, before)| {
-        let earlier = move |now: &Reading| before?.metrics.iter().find(|old| old.metric.name == now.metric.name)?.value;
+        let earlier = move |now: &Reading| {
+            before?.metrics.iter().find(|old| old.metric.name == now.metric.name)?.value
+        };
         check.metrics.iter().map(move |now| chart(check, now, earlier(now)))
     });
     let charts: Vec<Markup> = charts.collect();
@@ -48,18 +62,33 @@ pub(super) fn screenshots(report: &Report, store: &dyn Store) -> Result<Markup> 
     let mut pairs: Vec<(String, [Option<&Stored>; 2])> = Vec::new();
     for (check, before) in checks(report) {
         let earlier = |now: &Stored| before?.artifacts.iter().find(|old| old.path == now.path);
-        pairs.extend(check.artifacts.iter().map(|now| (now.path.clone(), [earlier(now), Some(now)])));
+        pairs.extend(
+            check.artifacts.iter().map(|now| (now.path.clone(), [earlier(now), Some(now)])),
+        );
     }
     for criterion in &report.criteria {
-        let files = |phase| criterion.observations.iter().find(|seen| seen.phase == phase).map_or(&[][..], |seen| &seen.files);
+        let files = |phase| {
+            criterion
+                .observations
+                .iter()
+                .find(|seen| seen.phase == phase)
+                .map_or(&[][..], |seen| &seen.files)
+        };
         let (before, after) = (files(Phase::Before), files(Phase::After));
         let caption = format!("{} (attested, not measured)", criterion.criterion.text);
-        pairs.extend((0..before.len().max(after.len())).map(|n| (caption.clone(), [before.get(n), after.get(n)])));
+        pairs.extend(
+            (0..before.len().max(after.len()))
+                .map(|n| (caption.clone(), [before.get(n), after.get(n)])),
+        );
     }
     let (mut figures, mut room) = (Vec::new(), MOST_BYTES);
     for (caption, sides) in pairs {
         let mut load = |file: Option<&Stored>| -> Result<Option<String>> {
-            let bytes = file.map(|file| store.get(&file.digest)).transpose()?.flatten().filter(|bytes| bytes.len() <= room);
+            let bytes = file
+                .map(|file| store.get(&file.digest))
+                .transpose()?
+                .flatten()
+                .filter(|bytes| bytes.len() <= room);
             Ok(bytes.and_then(|bytes| {
                 let kind = picture_type(&bytes)?;
                 room -= bytes.len();
@@ -74,11 +103,14 @@ pub(super) fn screenshots(report: &Report, store: &dyn Store) -> Result<Markup> 
             } } } });
         }
     }
-    Ok(html! { @if !figures.is_empty() { section { h2 { "Screenshots" } @for figure in figures { (figure) } } } })
+    Ok(
+        html! { @if !figures.is_empty() { section { h2 { "Screenshots" } @for figure in figures { (figure) } } } },
+    )
 }
 
 /// Only formats that hold pixels and nothing else.
 fn picture_type(bytes: &[u8]) -> Option<&'static str> {
-    let marks: [(&[u8], _); 4] = [(b"\x89PNG", "png"), (b"\xff\xd8\xff", "jpeg"), (b"GIF8", "gif"), (b"RIFF", "webp")];
+    let marks: [(&[u8], _); 4] =
+        [(b"\x89PNG", "png"), (b"\xff\xd8\xff", "jpeg"), (b"GIF8", "gif"), (b"RIFF", "webp")];
     marks.into_iter().find(|(mark, _)| bytes.starts_with(mark)).map(|(_, kind)| kind)
 }

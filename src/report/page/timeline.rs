@@ -10,22 +10,38 @@ const MOST_ROWS: usize = 100;
 
 pub(super) fn timeline(workflow: &Workflow, report: &Report, journal: &[Entry]) -> Markup {
     let now = &report.status.summary.stage;
-    let on_the_way = |stage: &&Stage| stage.end.is_none_or(|end| end == End::Accepted) || *stage.name == *now;
+    let on_the_way =
+        |stage: &&Stage| stage.end.is_none_or(|end| end == End::Accepted) || *stage.name == *now;
     let lanes: Vec<&Stage> = workflow.definition().stages.iter().filter(on_the_way).collect();
     let (mut stage, mut rows) = (Name::default(), Vec::new());
     for entry in journal {
-        let is_telling = |event: &&Event| !matches!(event, Event::Seen(_) | Event::Moved { .. } | Event::Noted(_) | Event::WaiversUsed { .. });
+        let is_telling = |event: &&Event| {
+            !matches!(
+                event,
+                Event::Seen(_) | Event::Moved { .. } | Event::Noted(_) | Event::WaiversUsed { .. }
+            )
+        };
         let told = entry.events.iter().rfind(is_telling);
-        let mut moves = entry.events.iter().filter_map(|event| if let Event::Moved { to, .. } = event { Some(to) } else { None });
-        let passing = moves.clone().find(|to| workflow.stage(to).is_some_and(|stage| stage.transient) || entry.seq == 1);
+        let mut moves = entry
+            .events
+            .iter()
+            .filter_map(|event| if let Event::Moved { to, .. } = event { Some(to) } else { None });
+        let passing = moves
+            .clone()
+            .find(|to| workflow.stage(to).is_some_and(|stage| stage.transient) || entry.seq == 1);
         let lane = passing.unwrap_or(&stage).clone();
         stage = moves.next_back().unwrap_or(&stage).clone();
         rows.extend(told.map(|event| (entry.at, lane, event)));
     }
     let class = |event: &Event| match event {
         Event::Refused(_) | Event::Rejected(_) => "bad",
-        Event::Escalated(_) | Event::Raised(_) | Event::Amended(_) | Event::WaiverAsked(_) => "caution",
-        Event::Approved(_) | Event::Baselined { .. } | Event::Verified { .. } | Event::Reported(_) => "good",
+        Event::Escalated(_) | Event::Raised(_) | Event::Amended(_) | Event::WaiverAsked(_) => {
+            "caution"
+        }
+        Event::Approved(_)
+        | Event::Baselined { .. }
+        | Event::Verified { .. }
+        | Event::Reported(_) => "good",
         _ => "plain",
     };
     html! { section {

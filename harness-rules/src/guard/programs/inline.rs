@@ -292,7 +292,10 @@ impl<'c> Code<'c, '_> {
                 return self.shell.show(&output);
             }
             Act::Query => {
-                return self.strings(subject)?.iter().try_for_each(|sql| self.shell.statements(sql));
+                return self
+                    .strings(subject)?
+                    .iter()
+                    .try_for_each(|sql| self.shell.statements(sql));
             }
             _ => {}
         }
