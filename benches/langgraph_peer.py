@@ -83,7 +83,7 @@ def cargo(*arguments: str) -> str:
 
 
 def main() -> int:
-    printed = cargo("bench", "--bench", "durable", "--", "--output-format", "bencher")
+    printed = cargo("bench", "-pgated-harness", "--bench=durable", "--", "--output-format=bencher")
     found = re.findall(r"test (\w+) \.\.\. bench: +([\d,]+) ns/iter", printed)
     ours = {name: 1e9 / int(nanoseconds.replace(",", "")) for name, nanoseconds in found}
     metadata = json.loads(cargo("metadata", "--no-deps", "--format-version=1"))

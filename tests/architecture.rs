@@ -14,6 +14,7 @@ fn crates_depend_only_downwards() {
         ("harness-evidence", &["harness-core"]),
         (".", &["harness-core", "harness-evidence", "harness-rules"]),
         ("harness-cli", &["harness"]),
+        ("harness-postgres", &["harness-core"]),
     ] {
         let manifest = fs::read_to_string(root().join(folder).join("Cargo.toml")).unwrap();
         let manifest: toml::Table = toml::from_str(&manifest).unwrap();

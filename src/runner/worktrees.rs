@@ -4,6 +4,7 @@
 //! is, and theirs point back to it, so a task can be reached from any of them.
 
 use std::{
+    fs,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
 };
@@ -81,32 +82,35 @@ impl Harness {
             return self.worktree_of(task);
         }
 
-        let (git, branch) = (Git::new(&home), format!("harness/{task}"));
-        let tip =
-            git.ask(&["rev-parse", "--quiet", "--verify", &format!("refs/heads/{branch}")])?;
         if !root.join(".git").exists() {
-            let start: &[&str] = if tip.is_some() { &[&branch] } else { &["-b", &branch, commit] };
-            // `--force` takes over from a worktree whose folder was deleted.
-            git.run(
-                &[&["worktree", "add", "--quiet", "--force", "--no-checkout", text(&root)?], start]
-                    .concat(),
-            )?;
+            from.add_worktree(&state, commit, &root)?;
         }
+        FileStore::redirect(&root.join(STATE_DIR), &home.join(STATE_DIR))?;
         let there = self.at(&root)?;
-        // The state folder's pointer comes last, so without it the files may be half there.
-        if there.home().as_ref() != Some(&home) {
-            Git::new(&root)
-                .variable("GIT_LFS_SKIP_SMUDGE", "0")
-                .run(&["reset", "--quiet", "--hard"])?;
-            if tip.is_none_or(|tip| tip == *commit) {
-                from.copy_work(&state, &there)?;
-            }
-            from.copy_ignored_policy(&root)?;
-            FileStore::redirect(&root.join(STATE_DIR), &home.join(STATE_DIR))?;
-        }
         there.switch(task)?;
         there.settle(task)?;
         Ok(there)
+    }
+
+    /// It is filled under another name, so that one at `root` is whole, and is never written over.
+    fn add_worktree(&self, state: &State, base: &str, root: &Path) -> Result<()> {
+        let git = Git::new(self.root()).variable("GIT_LFS_SKIP_SMUDGE", "0");
+        let (branch, draft) = (format!("harness/{}", state.id), root.with_extension("new"));
+        if draft.exists() {
+            fs::remove_dir_all(&draft).map_err(|cause| Error::io("remove", &draft, cause))?;
+        }
+        let tip =
+            git.ask(&["rev-parse", "--quiet", "--verify", &format!("refs/heads/{branch}")])?;
+        let start: &[&str] = if tip.is_some() { &[&branch] } else { &["-b", &branch, base] };
+        // Forced, to take over from a worktree whose folder was deleted.
+        git.run(
+            &[&["worktree", "add", "--quiet", "--force", "--force", text(&draft)?], start].concat(),
+        )?;
+        if tip.is_none_or(|tip| tip == base) {
+            self.copy_work(state, &self.at(&draft)?)?;
+        }
+        self.copy_ignored_policy(&draft)?;
+        git.run(&["worktree", "move", "--force", text(&draft)?, text(root)?]).map(drop)
     }
 
     /// The harness of the task's worktree, if that is not this one.

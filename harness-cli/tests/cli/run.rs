@@ -214,3 +214,23 @@ fn one_job_that_stops_holds_up_no_other_and_a_deleted_worktree_comes_back_from_i
         .run(&format!("--jobs 1 {stuck}"))
         .at("g1");
 }
+
+#[test]
+fn an_ignored_policy_is_copied_and_a_cleaned_worktree_keeps_its_work() {
+    let repo = Repo::buggy();
+    repo.sh("git rm -q --cached harness.toml && echo harness.toml >.gitignore");
+    repo.commit();
+    let task = repo.approved(BUG);
+    let worktree = repo
+        .script(&["test -f harness.toml || exit 1", FIX, DONE])
+        .run("--jobs 1")
+        .at("g1")["worktree"]
+        .clone();
+
+    repo.sh(&format!("rm -r {worktree}/.harness/state"));
+    repo.script(&["exit 1"]).run("--jobs 1").at("g1");
+    assert_has(
+        &repo.sh(&format!("cd {worktree} && cat billing/rules && harness status")),
+        &["half: up", &task],
+    );
+}
