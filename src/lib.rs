@@ -42,6 +42,7 @@ pub mod guard;
 mod harness;
 mod import;
 mod init;
+pub mod knowledge;
 mod objections;
 mod pinned;
 mod report;

@@ -10,6 +10,8 @@ keywords! {
         Policy = "policy",
         /// A [`Contract`].
         Contract = "contract",
+        /// A file of `.harness/rules`.
+        Rule = "rule",
         /// A workflow's [`Definition`].
         Workflow = "workflow",
         /// One [`Entry`] of a journal, with its events.
@@ -37,6 +39,7 @@ impl SchemaOf {
         match self {
             Self::Policy => schema_for!(harness_rules::PolicyFile),
             Self::Contract => schema_for!(Contract),
+            Self::Rule => schema_for!(crate::knowledge::RuleFile),
             Self::Workflow => schema_for!(Definition),
             Self::Events => schema_for!(Entry),
             Self::Status => schema_for!(crate::Status),

@@ -3,7 +3,8 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    claims, evidence, gates, guard, import, inspect, run, setup, steps, team, testimony, workflow,
+    adr, claims, context, evidence, gates, guard, import, inspect, rule, run, setup, steps, team,
+    testimony, workflow,
 };
 
 const OVERVIEW: &str = "\
@@ -17,6 +18,7 @@ On the way   note, observe, amend, waive, escalate, abandon, opinion
 A person     approve, accept, reject, resume, close
 Look         status, review, log, list, switch, triage
 A team       share, ci, recover
+Knowledge    context, rule, adr, doctor
 Tools        guard, check, claims, evidence, workflow, schema
 
 start → approve → baseline → (the change) → verify → report → accept
@@ -101,6 +103,17 @@ pub enum Command {
     Switch(inspect::Switch),
     /// The track that a contract would get, and why
     Triage(steps::Start),
+
+    /// The rules, instructions and decisions for some paths, or for the task
+    Context(context::Context),
+    /// Write, list, check and retire rules
+    #[command(subcommand)]
+    Rule(rule::Rule),
+    /// Write and read decisions, with their rejected alternatives
+    #[command(subcommand)]
+    Adr(adr::Adr),
+    /// Find what is stale, dead or never loaded in the project's knowledge
+    Doctor(context::Doctor),
 
     /// Write the task's record, to be committed for others to see
     Share(team::Share),

@@ -15,8 +15,17 @@ const OUTPUT_LINES: usize = 25;
 pub fn response(harness: &Harness, seq: u64, response: Response) -> Result<Output> {
     let mut status = harness.status_as_stored(&response.state)?;
     status.refusals = response.refusals;
-    let events = harness.log(&response.state.id, seq)?.into_iter().flat_map(|entry| entry.events);
-    let run = events.rev().find_map(|event| match event {
+    let events: Vec<Event> =
+        harness.log(&response.state.id, seq)?.into_iter().flat_map(|entry| entry.events).collect();
+    let proposes = |event: &Event| {
+        matches!(event, Event::Started(_) | Event::Amended { .. } | Event::Verified { .. })
+    };
+    let comebacks = if events.iter().any(proposes) {
+        harness.comebacks(&response.state.id)?
+    } else {
+        Vec::new()
+    };
+    let run = events.into_iter().rev().find_map(|event| match event {
         Event::Baselined { run, .. } => Some(Run::clone(&run)),
         Event::Verified { verification, .. } => Some(verification.run.clone()),
         _ => None,
@@ -25,9 +34,13 @@ pub fn response(harness: &Harness, seq: u64, response: Response) -> Result<Outpu
     if let Some(run) = &run {
         failures(&mut text, run, !status.refusals.is_empty());
     }
+    for comeback in &comebacks {
+        text.add(CAUTION, "! ").line(PLAIN, comeback);
+    }
     text.refusals(&status.refusals);
     position(&mut text, &status);
     let mut output = Output::new(text, &status).refused_if(!status.refusals.is_empty());
+    output.json["comebacks"] = json!(comebacks);
     if let Some(run) = run {
         output.json["checks"] = json!(run.checks);
     }

@@ -33,11 +33,16 @@ pub fn parse_date(text: &str) -> Result<NaiveDate, Problem> {
 
 /// Reads a TOML date, or a string that [`parse_date`] takes.
 pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<NaiveDate, D::Error> {
-    let text = match toml::Value::deserialize(from)? {
+    parse_date(&text(from)?)
+        .map_err(|problem| D::Error::custom(format!("{problem}; {}", problem.hint)))
+}
+
+/// Reads a string, or a TOML date as it is written.
+pub(crate) fn text<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    Ok(match toml::Value::deserialize(from)? {
         toml::Value::String(text) => text,
         other => other.to_string(),
-    };
-    parse_date(&text).map_err(|problem| D::Error::custom(format!("{problem}; {}", problem.hint)))
+    })
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ mod date;
 mod detect;
 pub mod guard;
 mod intake;
+pub mod knowledge;
 mod policy;
 mod roles;
 mod setup;

@@ -201,6 +201,7 @@ impl<'a> Job<'a> {
             .iter()
             .cloned()
             .chain(find_secrets(&self.look.texts))
+            .chain(self.harness.rule_findings(&self.look, self.policy)?)
             .chain(gone)
             .collect())
     }

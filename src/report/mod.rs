@@ -13,7 +13,7 @@ use harness_core::{
     Waiver,
     evidence::{Change, Role, Run, TextChange, Verification},
 };
-use harness_rules::new_dependencies;
+use harness_rules::{knowledge::Comeback, new_dependencies};
 pub use markdown::escape_markdown;
 use schemars::JsonSchema;
 pub use sections::{Item, Mark, Section, Topic};
@@ -35,6 +35,8 @@ pub struct Report {
     pub needs_signature: bool,
     /// The contract.
     pub contract: Arc<Contract>,
+    /// Rejected options that the contract or the change brings back.
+    pub comebacks: Vec<Comeback>,
     /// How it differs from the one last approved, if one was and this one is not.
     pub amendment: Option<Vec<String>>,
     /// At G0, how the policy differs from the one pinned or committed, as a unified diff.
@@ -160,6 +162,7 @@ impl Harness {
         let mut report = Report {
             status: self.status_as_stored(state)?,
             statement: None,
+            comebacks: self.comebacks_in(state, texts)?,
             needs_signature: false,
             contract: state.contract.clone(),
             amendment: amended.map(|earlier| state.contract.difference(earlier)),

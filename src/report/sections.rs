@@ -188,7 +188,13 @@ impl Report {
             self.criteria.iter().filter(|c| c.criterion.check.is_none() && self.verified.is_some());
         let unmeasured = unmeasured
             .map(|c| Mark::Caution.on(format!("Judge, and state a limit: {}", c.criterion.text)));
-        question.chain(waivers).chain(unmeasured).chain(self.notes_of(NoteKind::Decision)).collect()
+        let comebacks = self.comebacks.iter().map(|back| Mark::Caution.on(back.to_string()));
+        comebacks
+            .chain(question)
+            .chain(waivers)
+            .chain(unmeasured)
+            .chain(self.notes_of(NoteKind::Decision))
+            .collect()
     }
 
     /// At G0 the whole contract, after an amendment only the difference, and later its gist.

@@ -9,7 +9,7 @@ use harness_core::{
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Harness;
+use crate::{Harness, knowledge::Comeback};
 
 /// How many failed tests of one check a brief lists.
 const MOST_TESTS: usize = 20;
@@ -34,6 +34,8 @@ pub struct Brief {
     pub writes: Writes,
     /// The project's instructions, rules and decisions that apply.
     pub context: String,
+    /// Rejected options that the contract or the change brings back.
+    pub comebacks: Vec<Comeback>,
     /// Why the last attempt was refused.
     pub refusals: Vec<Refusal>,
     /// What failed when the checks last ran.
@@ -108,7 +110,8 @@ impl Harness {
             track: state.triage.track,
             goal: workflow.stage(&state.stage).map(|stage| stage.goal.clone()).unwrap_or_default(),
             writes: workflow.summary(&state).writes,
-            context: self.rules_in_words(&state)?,
+            context: self.context_in_words(&state, false)?,
+            comebacks: self.comebacks(task)?,
             refusals: state.refusals.clone(),
             failures: failed.map(|check| self.failed_check(check)).collect::<Result<_>>()?,
             history: self.history(task)?,
@@ -127,20 +130,11 @@ impl Harness {
             root: self.worktree_of(task)?.root().to_owned(),
             tree: self.tree(&state)?,
             contract: state.contract.clone(),
-            context: self.rules_in_words(&state)?,
+            context: self.context_in_words(&state, true)?,
             diff: self.diffs(task)?.into_iter().map(|(.., diff)| diff).collect(),
             seconds_left: self.seconds_left(&state)?,
             cancel: self.parts.cancel.clone(),
         })
-    }
-
-    fn rules_in_words(&self, state: &State) -> Result<String> {
-        let policy = self.policy_of(state)?;
-        let near =
-            policy.protected.iter().filter(|rule| rule.paths.may_overlap(&state.contract.scope));
-        Ok(near
-            .map(|rule| format!("Leave {} alone: {} ({}).\n", rule.paths, rule.reason, rule.remedy))
-            .collect())
     }
 
     fn seconds_left(&self, state: &State) -> Result<Option<u64>> {
@@ -195,11 +189,7 @@ impl Harness {
 fn write_contract(f: &mut fmt::Formatter<'_>, contract: &Contract, context: &str) -> fmt::Result {
     writeln!(f, "\n## Contract")?;
     contract.lines().iter().try_for_each(|(label, text)| writeln!(f, "- {label}: {text}"))?;
-    if context.is_empty() {
-        Ok(())
-    } else {
-        writeln!(f, "\n## Project rules\n{}", context.trim_end())
-    }
+    if context.is_empty() { Ok(()) } else { writeln!(f, "\n{}", context.trim_end()) }
 }
 
 impl fmt::Display for Brief {
@@ -213,6 +203,13 @@ impl fmt::Display for Brief {
         };
         writeln!(f, "You may write {writes}. Harness runs the checks when your turn ends.")?;
         write_contract(f, &self.contract, &self.context)?;
+        if !self.comebacks.is_empty() {
+            writeln!(
+                f,
+                "\n## Rejected before\nTake another way, or say why the reason no longer holds."
+            )?;
+            self.comebacks.iter().try_for_each(|back| writeln!(f, "- {back}"))?;
+        }
         if !self.history.is_empty() {
             writeln!(f, "\n## So far")?;
             self.history.iter().try_for_each(|line| writeln!(f, "- {line}"))?;

@@ -108,6 +108,9 @@ pub struct Accept {
     /// Turn work that is left into a linked contract
     #[arg(long, value_name = "TEXT")]
     follow_up: Vec<String>,
+    /// Write the contract's rejected alternatives down as a decision record
+    #[arg(long)]
+    adr: bool,
 }
 
 impl Accept {
@@ -122,6 +125,12 @@ impl Accept {
                 .text
                 .add(DIM, "commit the record with the change: ")
                 .line(PLAIN, record.display());
+            if self.adr {
+                let path = harness.add_adr(&harness.adr_from(&task)?)?;
+                let path = path.strip_prefix(harness.root()).unwrap_or(&path);
+                output.text.add(DIM, "and the decision: ").line(PLAIN, path.display());
+                output.json["adr"] = json!(path);
+            }
             let drafts: Vec<_> = harness
                 .follow_ups(&*harness.state(&task)?)
                 .into_iter()
@@ -140,6 +149,11 @@ impl Accept {
 
     /// The terms from the flags and, without `--yes`, from asking for what is still open.
     fn terms(&self, report: &Report) -> Result<Terms> {
+        if self.adr && report.contract.alternatives.is_empty() {
+            return Err(
+                Problem::new("the contract rejects no alternative", "leave out `--adr`").into()
+            );
+        }
         let asking = !self.confirm.yes;
         let mut terms = Terms {
             limits: self.limit.clone(),

@@ -1,12 +1,15 @@
 //! One function for each command.
 
+pub mod adr;
 pub mod claims;
+pub mod context;
 mod demo;
 pub mod evidence;
 pub mod gates;
 pub mod guard;
 pub mod import;
 pub mod inspect;
+pub mod rule;
 pub mod run;
 pub mod setup;
 pub mod steps;
@@ -55,6 +58,10 @@ pub fn run(command: Command, session: &Session) -> Result<Output> {
         Command::Check(check) => check.run(session),
         Command::Claims => claims::find(session),
         Command::Guard(guard) => guard.run(session),
+        Command::Context(context) => context.run(session),
+        Command::Rule(rule) => rule.run(session),
+        Command::Adr(adr) => adr.run(session),
+        Command::Doctor(doctor) => doctor.run(session),
         Command::Evidence(evidence) => evidence.run(session),
         Command::Workflow(workflow) => workflow.run(session),
         Command::Schema(schema) => Ok(schema.run()),

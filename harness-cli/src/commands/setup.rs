@@ -11,12 +11,19 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub struct Init {}
+pub struct Init {
+    /// First copy a team's folder here, but for files that exist
+    #[arg(long, value_name = "DIR")]
+    template: Option<std::path::PathBuf>,
+}
 
 impl Init {
     pub fn run(self, session: &Session) -> Result<Output> {
         let harness = session.harness()?;
+        let mut files =
+            self.template.as_deref().map_or(Ok(Vec::new()), |folder| harness.init_from(folder))?;
         let written = harness.init()?.is_some();
+        files.extend(harness.init_instructions()?);
         let policy = harness.policy()?;
         let mut text = Text::default();
         text.add(GOOD, "✓ ")
@@ -27,8 +34,14 @@ impl Init {
         if policy.checks.is_empty() {
             text.add(CAUTION, "! ").line(PLAIN, "it has no checks yet; add one");
         }
+        if !files.is_empty() {
+            text.add(GOOD, "✓ ").line(PLAIN, format!("wrote {}", files.join(", ")));
+        }
         text.add(DIM, "next: ").line(PLAIN, "harness start");
-        Ok(Output::new(text, json!({ "written": written, "checks": *policy.checks })))
+        Ok(Output::new(
+            text,
+            json!({ "written": written, "files": files, "checks": *policy.checks }),
+        ))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The real binary, on real repositories, in a cleared environment.
 
 mod claims;
+mod context;
 mod contracts;
 mod false_greens;
 mod guard;
@@ -8,6 +9,7 @@ mod honest_work;
 mod page;
 mod pipeline;
 mod repo;
+mod rules;
 mod run;
 mod team;
 mod tracks;

@@ -1,0 +1,483 @@
+//! Finding the options that a record weighed, as headings, rows, bold paragraphs or a list.
+
+use super::{is_label, label_words};
+use crate::{
+    knowledge::{
+        markdown::{Block, Document, Shape, one_line},
+        words::{gist, is_among, stem},
+    },
+    plain,
+};
+
+/// Labels of the parts of an option's description, which are no options themselves.
+const PARTS: &str = "pros pro cons con proscons prosandcons good bad neutral advantages disadvantages benefits drawbacks \
+    downsides strengths weaknesses positive negative tradeoff tradeoffs risks risk description summary overview details \
+    approach alternative decision verdict outcome result conclusion status rationale reason reasons why whynot \
+    whyrejected whynotchosen rejected rejectedbecause rejectionreason reasonforrejection reasonrejected chosen selected \
+    note notes example examples cost effort complexity comparison comparisonmatrix evaluation assessment analysis \
+    recommendation implementation references consequences criteria evaluationcriteria reconsiderwhen knownby \
+    장점 단점 장단점 설명 개요 내용 결론 결정 결과 판단 평가 이유 사유 근거 특징 비교 비교표 요약 기각 기각이유 기각사유 채택 선택 \
+    선택이유 채택이유 최종선택 최종결정 한계 문제점 리스크 트레이드오프 참고";
+
+/// What a section's heading says of its options.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Listed {
+    /// The chosen one is among them.
+    #[default]
+    All,
+    /// They are usually the losers alone.
+    Alternatives,
+    /// They lost.
+    Rejected,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Candidate {
+    /// Its letter or number, in lower case.
+    pub label: Option<String>,
+    pub name: String,
+    /// Code spans in its name.
+    pub code: Vec<String>,
+    /// What is said of it, a statement at a time.
+    pub notes: Vec<String>,
+    pub listed: Listed,
+    /// Where its section starts.
+    pub line: usize,
+}
+
+/// Whether a heading opens a section of options, and of which sort.
+pub fn section_kind(heading: &str) -> Option<Listed> {
+    const NOUNS: &str = "alternative option approache solution candidate choice 대안 대안들 옵션 옵션들 선택지 선택지들 후보 방안 안 기각안 대체안";
+    const TURNED_DOWN: &str = "rejected discarded dismissed declined not why ruled 기각 기각된 기각한 기각안 거부된 거부한 버린 배제한 배제된 \
+        제외한 않은 미채택 탈락한 폐기한 폐기된";
+    const AROUND: &str = "considered other the of and we possible evaluated explored available potential pro con design \
+        analysis comparison reviewed weighed were that they chosen taken out selected consideration decision \
+        architecture implementation trade off tradeoff reason rationale for \
+        고려 고려한 고려된 고려했던 검토 검토한 검토된 검토했던 비교 비교한 분석 평가 및 다른 가능한 이유 사유 장단점 채택하지 선택하지 각 별 주요 사항 그 트레이드오프";
+    heading.split(['(', '/', '—', ':']).take(2).find_map(|part| {
+        let words = label_words(part);
+        let has = |list: &str| {
+            words.iter().any(|word| is_among(stem(word), list) || is_among(word, list))
+        };
+        let known = |word: &String| {
+            [NOUNS, TURNED_DOWN, AROUND]
+                .iter()
+                .any(|list| is_among(stem(word), list) || is_among(word, list))
+        };
+        let is_the_winner = has("chosen selected") && !has("not");
+        let is_other = has("solution design decision implementation") && words.len() == 1;
+        match words.iter().all(known) && has(NOUNS) && !is_the_winner && !is_other {
+            false => None,
+            true if has(TURNED_DOWN) => Some(Listed::Rejected),
+            true if has("alternative other 대안 대안들 다른") => Some(Listed::Alternatives),
+            true => Some(Listed::All),
+        }
+    })
+}
+
+/// Every option of the record, or `None` if it has no section on them.
+pub fn candidates(document: &Document) -> Option<Vec<Candidate>> {
+    const MOST: usize = 200;
+    let (mut found, mut any, mut read_to) = (Vec::<Candidate>::new(), false, 0);
+    for (index, block) in document.blocks.iter().enumerate() {
+        if index < read_to || found.len() > MOST {
+            continue;
+        }
+        let (mut options, listed, length) = match (block.level(), section_at(document, index)) {
+            (_, Some(section)) => section,
+            (Some(level), None) if level > 1 => {
+                let under = document.under(index);
+                let why_not =
+                    block.text.get(..8).filter(|start| start.eq_ignore_ascii_case("why not "));
+                let mut option = described(block, under);
+                if why_not.is_some() {
+                    option.name = one_line(block.text[8..].trim_end_matches('?'));
+                }
+                // A heading elsewhere may describe an option that a list only named.
+                let is_known = found.iter().any(|known| plain(&known.name) == plain(&option.name));
+                match (why_not, is_named_option(&block.text) || is_known) {
+                    (Some(_), _) => (vec![option], Listed::Rejected, under.len()),
+                    (None, true) => (vec![option], Listed::All, under.len()),
+                    (None, false) => continue,
+                }
+            }
+            _ => continue,
+        };
+        (any, read_to) = (true, index + 1 + length);
+        options.truncate(MOST);
+        let earlier = found.len();
+        for option in options {
+            match found[..earlier].iter_mut().find(|known| known.is_also(&option)) {
+                Some(known) => {
+                    known.listed = known.listed.max(listed);
+                    known.notes.extend(option.notes);
+                }
+                None if option.name.is_empty() => {}
+                None => found.push(Candidate {
+                    listed: listed.max(option.listed),
+                    line: block.line,
+                    ..option
+                }),
+            }
+        }
+    }
+    any.then_some(found)
+}
+
+/// The options of the section that opens at a block, their sort, and the section's length.
+fn section_at(document: &Document, index: usize) -> Option<(Vec<Candidate>, Listed, usize)> {
+    let (block, under) = (&document.blocks[index], || document.under(index));
+    if let Some(level) = block.level() {
+        let listed = section_kind(&block.text).filter(|_| level > 1 || index > 0)?;
+        return Some((options_in(under()), listed, under().len()));
+    }
+    let (label, rest) = block.text.split_once(':').unwrap_or((&block.text, ""));
+    let is_marked = block.bold > 0 || label.len() < block.text.len();
+    let is_one = is_label(label, "alternative option approach solution choice 옵션 방안 안");
+    let listed = section_kind(label).filter(|_| is_marked && !is_one && label.len() < 60)?;
+    let belongs = |next: &&Block| match (block.shape, next.shape) {
+        (Shape::Item(depth), Shape::Item(deeper)) => deeper > depth,
+        (_, Shape::Paragraph | Shape::Heading(_)) => false,
+        _ => true,
+    };
+    let body = &document.blocks[index + 1..];
+    let body = &body[..body.iter().take_while(belongs).count()];
+    match rest.trim().is_empty() || !body.is_empty() {
+        true => Some((options_in(body), listed, body.len())),
+        false => {
+            (listed > Listed::All).then(|| (vec![Candidate::of(rest, 0, &block.code)], listed, 0))
+        }
+    }
+}
+
+fn is_part(block: &Block) -> bool {
+    let head = if block.bold > 0 { &block.text[..block.bold] } else { &block.text };
+    is_label(head.split([':', '(']).next().unwrap_or_default(), PARTS)
+        || head.starts_with("Good, ")
+        || head.starts_with("Bad, ")
+}
+
+fn options_in(body: &[Block]) -> Vec<Candidate> {
+    // In a record that Harness wrote, each heading is a name, whatever it looks like.
+    let is_ours = |(_, under): &(&Block, &[Block])| matches!(under, [why, when, ..] if why.text.starts_with("Rejected because: ") && when.text.starts_with("Reconsider when: "));
+    let headed: Vec<_> = groups(body, |block| block.level().is_some()).collect();
+    if !headed.is_empty() && headed.iter().all(is_ours) {
+        let option = |(head, under): (&Block, &[Block])| Candidate {
+            label: None,
+            name: one_line(&head.text),
+            ..described(head, under)
+        };
+        return headed.into_iter().map(option).collect();
+    }
+    let top = body.iter().filter(|block| !is_part(block)).filter_map(Block::level).min();
+    let (opening, rest) =
+        body.split_at(body.iter().position(|block| block.level().is_some()).unwrap_or(body.len()));
+    if let Some(top) = top {
+        let mut options = Vec::new();
+        for (head, under) in groups(rest, |block| block.level().is_some_and(|level| level <= top)) {
+            let holds_options = under.iter().any(|block| match block.shape {
+                Shape::Header => option_column(block) == Some(0),
+                shape => matches!(shape, Shape::Heading(_)) && is_named_option(&block.text),
+            });
+            match section_kind(&head.text) {
+                Some(listed) => options.extend(
+                    options_in(under).into_iter().map(|option| Candidate { listed, ..option }),
+                ),
+                None if holds_options && !is_named_option(&head.text) => {
+                    options.extend(options_in(under))
+                }
+                None if is_part(head) => {}
+                None => options.push(described(head, under)),
+            }
+        }
+        let mut unique: Vec<Candidate> = Vec::new();
+        for option in options.into_iter().take(200) {
+            match unique.iter_mut().find(|known| plain(&known.name) == plain(&option.name)) {
+                Some(known) => known.notes.extend(option.notes),
+                None => unique.push(option),
+            }
+        }
+        if !unique.is_empty() {
+            return unique;
+        }
+    }
+    let is_lead = |block: &Block| {
+        block.shape == Shape::Paragraph
+            && (block.bold > 0 || split_label(&block.text).0.is_some())
+            && !is_part(block)
+    };
+    let depth = opening
+        .iter()
+        .filter_map(|block| if let Shape::Item(depth) = block.shape { Some(depth) } else { None })
+        .min();
+    let is_item = |block: &Block| Some(block.shape) == depth.map(Shape::Item) && !is_part(block);
+    let first = opening.iter().enumerate().find(|&(at, block)| {
+        let titles_a_table = opening
+            .get(at + 1)
+            .is_some_and(|next| next.shape == Shape::Header && option_column(next).is_some());
+        block.shape == Shape::Header
+            || is_item(block)
+            || (is_lead(block) && !titles_a_table && !block.text.ends_with(':'))
+    });
+    match first.map(|(_, block)| block.shape) {
+        Some(Shape::Header) => groups(opening, |block| block.shape == Shape::Header)
+            .flat_map(|(header, rows)| table(header, rows))
+            .collect(),
+        Some(Shape::Paragraph) => {
+            groups(opening, is_lead).map(|(head, under)| described(head, under)).collect()
+        }
+        _ if opening
+            .iter()
+            .take_while(|block| !is_item(block))
+            .any(|block| is_lead(block) && is_named_option(&block.text)) =>
+        {
+            groups(opening, is_lead).map(|(head, under)| described(head, under)).collect()
+        }
+        _ => {
+            let own = |under: &[Block]| {
+                under
+                    .iter()
+                    .take_while(|block| !matches!(block.shape, Shape::Paragraph | Shape::Header))
+                    .count()
+            };
+            groups(opening, is_item)
+                .map(|(head, under)| described(head, &under[..own(under)]))
+                .collect()
+        }
+    }
+}
+
+/// Each block that `opens` picks, with the blocks up to the next.
+fn groups(
+    blocks: &[Block],
+    opens: impl Fn(&Block) -> bool + Copy,
+) -> impl Iterator<Item = (&Block, &[Block])> {
+    blocks
+        .chunk_by(move |_, next| !opens(next))
+        .filter_map(<[Block]>::split_first)
+        .filter(move |(head, _)| opens(head))
+}
+
+fn described(head: &Block, under: &[Block]) -> Candidate {
+    let whole = head.level().map(|_| head.text.len());
+    let mut option = Candidate::of(&head.text, whole.unwrap_or(head.bold), &head.code);
+    let mut part = String::new();
+    let mut against = None;
+    for block in under {
+        // Of a table of pros and cons, the cons are the reasons.
+        let text = match (block.shape, against) {
+            (Shape::Header, _) => {
+                against = block.cells().iter().position(|title| is_label(title, "cons 단점"));
+                continue;
+            }
+            (Shape::Row, Some(column)) => {
+                format!("Cons: {}", block.cells().get(column).unwrap_or(&""))
+            }
+            _ => one_line(&block.text),
+        };
+        // A bare `Cons:` labels the statements under it.
+        if is_label(&text, PARTS)
+            && !text.trim_end_matches(':').contains(':')
+            && !is_label(&text, "rejected chosen selected 기각 채택 선택")
+        {
+            part = format!("{}: ", text.trim_end_matches(':'));
+        } else if is_part(block) {
+            part.clear();
+            option.notes.push(text);
+        } else {
+            option.notes.push(format!("{part}{text}"));
+        }
+    }
+    if option.name.is_empty()
+        && !option.notes.is_empty()
+        && option.listed == Listed::All
+        && whole.is_some()
+    {
+        option.name = Candidate::of(&option.notes[0], 0, &[]).name;
+    }
+    option
+}
+
+fn option_column(header: &Block) -> Option<usize> {
+    header.cells().iter().position(|cell| {
+        section_kind(cell).is_some()
+            || is_label(cell, "name coulduse solution tool library 방식 방법 이름 기술")
+    })
+}
+
+fn table(header: &Block, rows: &[Block]) -> Vec<Candidate> {
+    let (titles, named) = (header.cells(), option_column(header));
+    let rows: Vec<&Block> = rows.iter().take_while(|row| row.shape == Shape::Row).collect();
+    let note = |title: &str, cell: &str| (!cell.is_empty()).then(|| format!("{title}: {cell}"));
+    const CRITERIA: &str = "criteria criterion aspect feature factor dimension 기준 항목 비교항목 평가기준 평가항목 구분";
+    if named.is_none()
+        && titles.len() > 3
+        && (titles[0].is_empty() || is_label(titles[0], CRITERIA))
+        && !titles.iter().any(|title| is_label(title, PARTS) && *title != titles[0])
+    {
+        let option = |(column, title): (usize, &&str)| {
+            let mut option = Candidate::of(title, title.len(), &[]);
+            option.notes.extend(
+                rows.iter().filter_map(|row| note(row.cells()[0], row.cells().get(column)?)),
+            );
+            option
+        };
+        return titles.iter().enumerate().skip(1).map(option).collect();
+    }
+    let option = |row: &&Block| {
+        let (cells, mut column) = (row.cells(), named.unwrap_or(0));
+        let mut name = (*cells.get(column)?).to_owned();
+        if name.chars().filter(|c| c.is_alphanumeric()).count() < 2
+            || matches!(split_label(&name), (Some(_), ""))
+        {
+            column += 1;
+            name = format!("{name}) {}", cells.get(column)?);
+        }
+        let mut option = Candidate::of(&name, name.len(), &row.code);
+        option.notes.extend(
+            titles
+                .iter()
+                .zip(&cells)
+                .skip(column + 1)
+                .filter_map(|(title, cell)| note(title, cell)),
+        );
+        Some(option)
+    };
+    rows.iter().filter_map(option).collect()
+}
+
+/// Whether text opens as `Option B` or `대안 2` does.
+fn is_named_option(text: &str) -> bool {
+    split_label(text).0.is_some()
+        && label_words(text).first().is_some_and(|word| is_among(word, OPTION_WORDS))
+}
+
+pub const OPTION_WORDS: &str = "option alternative alt approach 옵션 대안 선택지 방안 후보 안";
+
+/// Parts `Option B: Redis`, `(b) Redis`, `2.1 Redis` and `B안 Redis` into a label and the rest.
+pub fn split_label(text: &str) -> (Option<String>, &str) {
+    let is_gap = |c: char| c.is_whitespace() || ".:)]-–—#：".contains(c);
+    let start = text.trim_start_matches(|c: char| {
+        c.is_whitespace() || "([".contains(c) || (!c.is_ascii() && !c.is_alphanumeric())
+    });
+    let opens =
+        |word: &&str| start.get(..word.len()).is_some_and(|own| own.eq_ignore_ascii_case(word));
+    let word = OPTION_WORDS
+        .split(' ')
+        .find(opens)
+        .filter(|word| !start[word.len()..].starts_with(|c: char| c.is_ascii_alphabetic()));
+    let rest =
+        word.map_or(start, |word| start[word.len()..].trim_start_matches([' ', '#', '(', '-']));
+    let (label, after) =
+        rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len()));
+    let is_short = label.len() == 1
+        || (label.len() == 2 && label.starts_with(|c: char| c.is_ascii_digit()) && word.is_some());
+    let (is_korean, after) = after.strip_prefix('안').map_or((false, after), |after| (true, after));
+    let is_set_off = after.starts_with([')', ':', ']'])
+        || after.starts_with(". ")
+        || after.starts_with(" —")
+        || after.starts_with(" - ");
+    let is_outline = label.starts_with(|c: char| c.is_ascii_digit())
+        && after.starts_with('.')
+        && after
+            .split(' ')
+            .next()
+            .is_some_and(|part| part.len() <= 5 && !part.contains(char::is_alphabetic));
+    if is_short && is_outline && word.is_none() {
+        let rest = after.trim_start_matches(|c: char| c == '.' || c.is_ascii_digit()).trim_start();
+        let (inner, rest) = if rest.starts_with(|c: char| c.is_ascii_digit()) {
+            (None, rest)
+        } else {
+            split_label(rest)
+        };
+        return (inner.or_else(|| Some(label.into())), rest);
+    }
+    match is_short && (word.is_some() || is_korean || is_set_off) {
+        true => (Some(label.to_lowercase()), after.trim_start_matches(is_gap)),
+        false => (None, text.trim()),
+    }
+}
+
+impl Candidate {
+    /// An option from its opening text, of which the first `named` bytes are its name, if known.
+    fn of(text: &str, named: usize, code: &[String]) -> Self {
+        let (head, tail) = text.split_at(named);
+        let (head, mark) = match head.split_once(':') {
+            Some((mark, rest))
+                if is_label(mark, "chosen selected rejected 선택 채택 기각")
+                    && !rest.trim().is_empty() =>
+            {
+                (rest, mark)
+            }
+            _ => (head, ""),
+        };
+        let (label, head) = split_label(head);
+        let (inner, tail) = if head.is_empty() { split_label(tail) } else { (None, tail) };
+        let (head, tail) = (one_line(head), one_line(tail));
+        let (name, said) = if head.is_empty() { name_and_remark(&tail) } else { (&*head, &*tail) };
+        // `Tool, 900 stars` goes on with a figure, which is no reason.
+        let is_aside =
+            said.strip_prefix(", ").is_some_and(|rest| rest.starts_with(char::is_numeric));
+        let said = if is_aside { "" } else { said };
+        let (name, verdict) = super::choice::split_verdict(name);
+        let said = said.trim_start_matches(|c: char| c.is_whitespace() || ":.,-–—→".contains(c));
+        let name = name.trim_matches(|c: char| c.is_whitespace() || ":.,".contains(c)).to_owned();
+        let notes = [mark, verdict, said]
+            .into_iter()
+            .filter(|note| !note.is_empty())
+            .map(Into::into)
+            .collect();
+        let code = code.iter().filter(|code| name.contains(&**code)).cloned().collect();
+        Self { label: label.or(inner), name, code, notes, ..Self::default() }
+    }
+
+    /// Whether an option of a later section is this one again.
+    fn is_also(&self, other: &Self) -> bool {
+        let (ours, theirs) = (gist(&self.name), gist(&other.name));
+        let shared = theirs.iter().filter(|word| ours.contains(word)).count();
+        match (&self.label, &other.label) {
+            (Some(a), Some(b)) if a == b => theirs.is_empty() || shared > 0,
+            (Some(_), Some(_)) => ours == theirs,
+            _ => {
+                shared > 0
+                    && (ours == theirs || plain(bare(&self.name)) == plain(bare(&other.name)))
+            }
+        }
+    }
+}
+
+/// A name without the remark in brackets, or after a comma, that follows it.
+pub fn bare(name: &str) -> &str {
+    name.split(['(', ',']).next().filter(|bare| !bare.trim().is_empty()).unwrap_or(name).trim()
+}
+
+/// Parts a line at the first mark, outside brackets, that sets a remark off from a name.
+fn name_and_remark(line: &str) -> (&str, &str) {
+    const MARKS: [&str; 12] = [
+        ": ",
+        " — ",
+        "—",
+        " – ",
+        " - ",
+        " -- ",
+        " → ",
+        ". ",
+        "; ",
+        " because ",
+        " was rejected",
+        ", which ",
+    ];
+    let mut depth = 0;
+    let cut = line.char_indices().find(|&(at, c)| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        let is_abbreviation =
+            c == '.' && ["e.g", "i.e", "vs", "etc"].iter().any(|short| line[..at].ends_with(short));
+        let is_aside = line[at..].starts_with(", ")
+            && line[at + 2..].starts_with(|c: char| c.is_ascii_digit());
+        at > 0
+            && depth == 0
+            && !is_abbreviation
+            && (is_aside || MARKS.iter().any(|mark| line[at..].starts_with(mark)))
+    });
+    line.split_at(cut.map_or(line.len(), |(at, _)| at))
+}

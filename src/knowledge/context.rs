@@ -1,0 +1,75 @@
+//! What some work needs to know.
+
+use std::path::Path;
+
+use harness_core::{PathSet, Result, State, TaskId, paths::literal_prefix};
+use harness_rules::{
+    POLICY_FILE, Policy,
+    knowledge::{Adr, Disk, Instructions, Known, Query, Routed, Work},
+};
+
+use crate::Harness;
+
+impl Harness {
+    /// Work on these files, folders and globs, each relative to the root.
+    pub fn work(&self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Work {
+        let is_file = |path: &String| match self.root().join(path).metadata() {
+            Ok(about) => about.is_file(),
+            Err(_) => literal_prefix(path) == path && Path::new(path).extension().is_some(),
+        };
+        let (files, areas): (Vec<_>, Vec<_>) =
+            PathSet::new(paths).patterns().iter().cloned().partition(is_file);
+        Work { files, areas: PathSet::new(areas), kind: None }
+    }
+
+    /// A task's work: its scope, what it has changed, and its kind.
+    pub fn work_of(&self, state: &State) -> Work {
+        let mut work = self.work(state.contract.scope.patterns());
+        work.files.extend(state.change.files.iter().map(|file| file.path.clone()));
+        Work { kind: Some(state.contract.kind), ..work }
+    }
+
+    /// What some work needs to know, within a budget, hard constraints first. No process is started.
+    #[tracing::instrument(skip_all)]
+    pub fn context(&self, query: &Query) -> Result<Routed> {
+        let disk = self.require_disk()?;
+        // A policy file speaks for its own folder, so only those above the work are read.
+        let paths = query.work.folders().into_iter().map(|folder| format!("{folder}{POLICY_FILE}"));
+        let sources = paths
+            .filter(|path| Policy::is_file(path) && disk.at(path).exists())
+            .map(|path| disk.read(&path));
+        let policy =
+            sources.collect::<Result<Vec<_>>>().and_then(|sources| Policy::from_sources(&sources));
+        // One of them may name a check of a folder elsewhere.
+        let policy = policy.map(Into::into).or_else(|_| self.policy())?;
+        Ok(self.route(query, &policy))
+    }
+
+    /// The same under the policy that judges a task. Make the query with [`Harness::work_of`].
+    #[tracing::instrument(skip(self, query))]
+    pub fn task_context(&self, task: &TaskId, query: &Query) -> Result<Routed> {
+        Ok(self.route(query, &*self.pinned_policy(self.summary(task)?.policy)?))
+    }
+
+    /// The context of a brief, as Markdown.
+    pub(crate) fn context_in_words(&self, state: &State, for_reviewer: bool) -> Result<String> {
+        let mut query = Query::new(self.work_of(state));
+        query.for_reviewer = for_reviewer;
+        Ok(self.route(&query, &*self.policy_of(state)?).to_string())
+    }
+
+    fn route(&self, query: &Query, policy: &Policy) -> Routed {
+        let (mut known, folders) = (Known::default(), query.work.folders());
+        if let Some(disk) = &self.disk() {
+            let problems = &mut known.problems;
+            known.rules = self.read_rules(disk, problems);
+            known.decisions = self.read_adrs(disk, &folders, problems);
+            Adr::retain_in_force(&mut known.decisions);
+            if !query.without_instructions {
+                known.instructions = Instructions::along(disk, folders.iter(), problems);
+                known.instructions.extend(self.read_host_rules(disk, &folders, problems));
+            }
+        }
+        known.route(query, policy, &Disk::new(self.root()), self.now().date_naive())
+    }
+}

@@ -1,0 +1,124 @@
+//! Finding rules, decisions and instruction files on disk, without asking git.
+
+use std::{collections::BTreeSet, fs::DirEntry};
+
+use harness_core::{
+    Problem, Result,
+    evidence::{Snapshot, View},
+};
+use harness_rules::knowledge::{Adr, Disk, Instructions, RULES_DIR, Rule};
+
+use crate::Harness;
+
+/// How far below a folder its files are looked for, and how far below `docs` a folder of records.
+const MOST_DEPTH: usize = 3;
+
+impl Harness {
+    /// The worktree's files, unless it is not on disk.
+    pub(super) fn disk(&self) -> Option<Disk> {
+        self.parts.state_dir.as_ref().map(|_| Disk::new(self.root()))
+    }
+
+    pub(super) fn require_disk(&self) -> Result<Disk> {
+        self.disk().ok_or_else(|| {
+            Problem::new(
+                "this workspace is not on disk",
+                "open a git worktree with `Harness::open`",
+            )
+            .into()
+        })
+    }
+
+    /// Every file that is not ignored.
+    pub(super) fn all_files(&self) -> Result<Snapshot> {
+        self.parts.workspace.snapshot(&self.parts.workspace.origin(None)?, &View::default())
+    }
+
+    /// What keeps a new file's name apart from those made on other branches.
+    pub(super) fn unique_suffix(&self) -> String {
+        harness_core::Digest::of(self.parts.clock.unique()).to_string()[..6].into()
+    }
+
+    pub(super) fn read_rules(&self, disk: &Disk, problems: &mut Vec<Problem>) -> Vec<Rule> {
+        let files = files_in(disk, &format!("{RULES_DIR}/"), MOST_DEPTH, &|path| {
+            Rule::id_of(path).is_some()
+        });
+        self.read_all(disk, RULES_DIR, files, problems, Rule::parse)
+    }
+
+    /// The records of the projects in these folders.
+    pub(super) fn read_adrs(
+        &self,
+        disk: &Disk,
+        homes: &BTreeSet<String>,
+        problems: &mut Vec<Problem>,
+    ) -> Vec<Adr> {
+        let folders: BTreeSet<String> =
+            homes.iter().flat_map(|home| adr_folders(disk, home, 0)).collect();
+        let mut read = |folder: &String| {
+            let files = files_in(disk, folder, MOST_DEPTH, &|path| Adr::home_of(path).is_some());
+            self.read_all(disk, folder, files, problems, |source| Ok(Adr::parse(source)))
+        };
+        folders.iter().flat_map(&mut read).collect()
+    }
+
+    /// The files of hosts' rule folders, nearest first. One that is generated from another comes once.
+    pub(super) fn read_host_rules(
+        &self,
+        disk: &Disk,
+        homes: &BTreeSet<String>,
+        problems: &mut Vec<Problem>,
+    ) -> Vec<Instructions> {
+        let mut found = Vec::new();
+        for (home, name) in
+            homes.iter().rev().flat_map(|home| Instructions::FOLDERS.map(|name| (home, name)))
+        {
+            let folder = format!("{home}{name}");
+            let files =
+                files_in(disk, &folder, MOST_DEPTH, &|path| Instructions::home_of(path).is_some());
+            found.extend(self.read_all(disk, &folder, files, problems, |source| {
+                Ok(Instructions::parse(source, home))
+            }));
+        }
+        let mut seen = std::collections::HashSet::new();
+        found.retain(|file| seen.insert((file.text.clone(), file.paths.clone())));
+        // Those written for some paths say more about them than those for all.
+        found.sort_by_key(|file| file.paths.patterns() == ["**"]);
+        found
+    }
+}
+
+/// The folders of records in a project's folder and in its documents.
+pub(super) fn adr_folders(disk: &Disk, folder: &str, depth: usize) -> Vec<String> {
+    let below = |(name, entry): (String, DirEntry)| match entry
+        .file_type()
+        .is_ok_and(|kind| kind.is_dir())
+    {
+        true if Adr::is_folder(&name) => vec![format!("{folder}{name}/")],
+        true if (1..MOST_DEPTH).contains(&depth) || (depth == 0 && Adr::is_docs_folder(&name)) => {
+            adr_folders(disk, &format!("{folder}{name}/"), depth + 1)
+        }
+        _ => Vec::new(),
+    };
+    disk.list(folder).into_iter().flat_map(below).collect()
+}
+
+fn files_in(
+    disk: &Disk,
+    folder: &str,
+    depth: usize,
+    wanted: &dyn Fn(&str) -> bool,
+) -> Vec<(String, DirEntry)> {
+    let mut found = Vec::new();
+    for (name, entry) in disk.list(folder) {
+        let path = [folder, &name].concat();
+        match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            true if depth > 0 => {
+                found.extend(files_in(disk, &format!("{path}/"), depth - 1, wanted))
+            }
+            false if !name.starts_with('.') && wanted(&path) => found.push((path, entry)),
+            _ => {}
+        }
+    }
+    found
+}

@@ -1,0 +1,85 @@
+//! Rules that cost more than they catch, by this worktree's own history.
+
+use std::collections::{BTreeMap, HashSet};
+
+use chrono::TimeDelta;
+use harness_core::{Event, Result};
+use harness_rules::{
+    POLICY_FILE, Policy,
+    knowledge::{Ailment, Enforcement, Rule},
+};
+
+use crate::{Harness, guard::Logged};
+
+/// Older complaints about a rule are forgotten.
+const REMEMBERED: TimeDelta = TimeDelta::days(90);
+/// A rule is noisy from this many complaints, if they follow at least a quarter of its stops.
+const LEAST_COMPLAINTS: usize = 3;
+/// Before this many tasks, a rule has had no chance to fire.
+const LEAST_TASKS: usize = 10;
+
+impl Harness {
+    pub(super) fn noisy_rules(&self) -> Result<Vec<Ailment>> {
+        let (since, mut counts) =
+            (self.now() - REMEMBERED, BTreeMap::<String, (usize, usize)>::new());
+        for entry in self.guard_log()?.into_iter().filter(|entry| entry.at >= since) {
+            let (stops, complaints) = counts.entry(entry.rule).or_default();
+            *stops += usize::from(matches!(entry.what, Logged::Stopped { .. }));
+            *complaints +=
+                usize::from(matches!(entry.what, Logged::Granted { .. } | Logged::Disputed { .. }));
+        }
+        counts.retain(|_, (stops, complaints)| {
+            *complaints >= LEAST_COMPLAINTS && 4 * *complaints >= *stops
+        });
+        let ailment = |(rule, (stops, complaints))| {
+            let message = format!(
+                "the guard rule `{rule}` was disputed or excepted {complaints} times, in {stops} stops"
+            );
+            Ailment::warning(
+                "noisy-rule",
+                POLICY_FILE,
+                message,
+                "read `harness guard log`, then narrow the rule or remove it",
+            )
+        };
+        Ok(counts.into_iter().map(ailment).collect())
+    }
+
+    /// The team's guard rules and pattern rules that have never stopped anything.
+    pub(super) fn idle_rules(&self, policy: &Policy, rules: &[Rule]) -> Result<Vec<Ailment>> {
+        let tasks = self.store().tasks()?;
+        if tasks.len() < LEAST_TASKS {
+            return Ok(Vec::new());
+        }
+        let mut fired: HashSet<String> =
+            self.guard_log()?.into_iter().map(|entry| entry.rule).collect();
+        let events = tasks
+            .iter()
+            .flat_map(|task| self.log(task, 0).unwrap_or_default())
+            .flat_map(|entry| entry.events);
+        for event in events {
+            if let Event::Verified { verification, .. } = event {
+                fired.extend(verification.findings.iter().filter_map(Rule::behind).map(Into::into));
+            }
+        }
+        let patterns = rules.iter().filter(|rule| {
+            rule.retired.is_none() && matches!(rule.enforced_by, Enforcement::Pattern(_))
+        });
+        let guards = policy.guard.rules.iter().map(|rule| (&rule.name, POLICY_FILE.into()));
+        let idle = patterns
+            .map(|rule| (&rule.id, rule.path()))
+            .chain(guards)
+            .filter(|(name, _)| !fired.contains(*name));
+        let message = |name| format!("`{name}` has not fired in {} tasks", tasks.len());
+        Ok(idle
+            .map(|(name, path)| {
+                Ailment::warning(
+                    "never-fired",
+                    path,
+                    message(name),
+                    "retire it, unless what it stops would be costly",
+                )
+            })
+            .collect())
+    }
+}
