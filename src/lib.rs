@@ -43,6 +43,7 @@ mod harness;
 mod import;
 mod init;
 pub mod knowledge;
+pub mod learning;
 mod objections;
 mod pinned;
 mod report;

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Harness,
     files::{read_if_there, write_whole},
-    gather::{Job, diff_signals, is_contract},
+    gather::{Job, diff_signals, is_paperwork},
 };
 
 const LAST_CHECK: &str = "checked.json";
@@ -158,7 +158,7 @@ impl Harness {
         let mut files = harness_evidence::Coverage::of(&changes, &records).gaps;
         let mut texts = self.read_changes(&mut files)?;
         let contracts: Vec<String> =
-            texts.extract_if(.., |text| is_contract(text)).map(|text| text.path).collect();
+            texts.extract_if(.., |text| is_paperwork(text)).map(|text| text.path).collect();
         files.retain(|file| !contracts.contains(&file.path));
         let triage = diff_signals(policy, &files, &texts).triage();
         Ok((files.into_iter().map(|file| file.path).collect(), triage))

@@ -47,8 +47,17 @@ fn uses(folder: &Path, words: &[&str]) -> Vec<String> {
 
 #[test]
 fn the_engine_knows_nothing_of_the_world() {
-    let worldly =
-        ["fs::", "process::", "env::", "net::", "Utc::now", "Instant", "SystemTime", "new_v4"];
+    let worldly = [
+        "std::fs",
+        " fs::",
+        "process::",
+        "env::",
+        "net::",
+        "Utc::now",
+        "Instant",
+        "SystemTime",
+        "new_v4",
+    ];
     assert_eq!(uses(&root().join("harness-core/src"), &worldly), [""; 0]);
 }
 

@@ -3,8 +3,8 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    adr, claims, context, evidence, gates, guard, import, inspect, rule, run, setup, steps, team,
-    testimony, workflow,
+    adr, claims, context, evidence, gates, guard, import, inspect, learning, rule, run, setup,
+    steps, team, testimony, workflow,
 };
 
 const OVERVIEW: &str = "\
@@ -15,10 +15,10 @@ Usage: harness <command> [--json] [--task ID]
 Set up       init, demo, completions
 The work     start, import, baseline, verify, report, next, step, run
 On the way   note, observe, amend, waive, escalate, abandon, opinion
-A person     approve, accept, reject, resume, close
-Look         status, review, log, list, switch, triage
+A person     approve, accept, reject, resume, close, promote
+Look         status, review, brief, log, list, switch, triage, stats
 A team       share, ci, recover
-Knowledge    context, rule, adr, doctor
+Knowledge    context, rule, adr, doctor, mistake, retro, audit
 Tools        guard, check, claims, evidence, workflow, schema
 
 start → approve → baseline → (the change) → verify → report → accept
@@ -95,6 +95,18 @@ pub enum Command {
     Status,
     /// All that a person needs at a gate
     Review(inspect::Review),
+    /// Restore a fresh agent, in one screen
+    Brief(learning::Brief),
+    /// Whether the harness pays for itself: waits, attempts, interventions, rules
+    Stats,
+    /// Record a mistake
+    Mistake(learning::Record),
+    /// List what may have been mistakes in the task
+    Retro,
+    /// Group the open mistakes, and propose the cheapest layer that would catch each
+    Audit,
+    /// Turn a mistake into a test, a pattern, a guard rule, a rule, a decision, a review item or a procedure
+    Promote(learning::Promote),
     /// Every event of the task
     Log(inspect::Log),
     /// Every task of this worktree

@@ -44,6 +44,14 @@ pub fn response(harness: &Harness, seq: u64, response: Response) -> Result<Outpu
     if let Some(run) = run {
         output.json["checks"] = json!(run.checks);
     }
+    // The command has gone through, whatever becomes of the offer.
+    if response.state.end.is_some() && response.state.seq > seq {
+        let _ = crate::commands::learning::offer_retrospective(
+            harness,
+            &response.state.id,
+            &mut output,
+        );
+    }
     Ok(output)
 }
 

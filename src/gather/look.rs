@@ -60,14 +60,14 @@ fn signals<'a>(
     signals.add(tests.touches_existing_tests, Track::Standard, reason)
 }
 
-/// Whether a change only adds a contract's file, which describes work and is none.
-pub(crate) fn is_contract(change: &TextChange) -> bool {
+/// Whether a change adds a contract's file, or is to the progress file. Those describe work, and are none.
+pub(crate) fn is_paperwork(change: &TextChange) -> bool {
     let parses = |text: &String| {
         Source::new("", text.trim_start_matches('\u{feff}')).parse::<Contract>().is_ok()
     };
-    (change.path.ends_with(".toml") || change.path.ends_with(".json"))
-        && change.before.is_none()
-        && change.after.as_ref().is_some_and(parses)
+    let may_be_contract = change.path.ends_with(".toml") || change.path.ends_with(".json");
+    (may_be_contract && change.before.is_none() && change.after.as_ref().is_some_and(parses))
+        || crate::learning::is_progress_file(change)
 }
 
 impl Harness {
@@ -116,7 +116,7 @@ impl Harness {
         let mut texts = self.read_changes(&mut files)?;
         let mut excused: Vec<String> = excused.into_iter().map(|file| file.path).collect();
         let contracts: Vec<String> =
-            texts.extract_if(.., |text| is_contract(text)).map(|text| text.path).collect();
+            texts.extract_if(.., |text| is_paperwork(text)).map(|text| text.path).collect();
         files.retain(|file| !contracts.contains(&file.path));
         excused.extend(contracts);
 

@@ -35,7 +35,7 @@ impl Harness {
     }
 
     /// What keeps a new file's name apart from those made on other branches.
-    pub(super) fn unique_suffix(&self) -> String {
+    pub(crate) fn unique_suffix(&self) -> String {
         harness_core::Digest::of(self.parts.clock.unique()).to_string()[..6].into()
     }
 

@@ -59,7 +59,13 @@ impl Harness {
             .flat_map(|entry| entry.events);
         for event in events {
             if let Event::Verified { verification, .. } = event {
-                fired.extend(verification.findings.iter().filter_map(Rule::behind).map(Into::into));
+                fired.extend(
+                    verification
+                        .findings
+                        .iter()
+                        .filter_map(|it| Rule::behind(&it.code, &it.message))
+                        .map(Into::into),
+                );
             }
         }
         let patterns = rules.iter().filter(|rule| {

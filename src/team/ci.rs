@@ -15,7 +15,7 @@ use serde::Serialize;
 use super::audit::{audit, replay};
 use crate::{
     Harness,
-    gather::{Job, diff_signals, is_contract},
+    gather::{Job, diff_signals, is_paperwork},
     pinned::Loaded,
 };
 
@@ -308,7 +308,7 @@ impl Ci<'_> {
             let now =
                 text.and_then(|text| Source::decode(path, text.after.as_ref()?.as_bytes()).ok());
             text.is_some_and(|text| {
-                is_contract(text)
+                is_paperwork(text)
                     || (self.first_adoption && text.before.is_none() && is_setup(path))
             }) || now.is_some_and(|now| approved.contains(&now))
         };

@@ -9,9 +9,11 @@ pub mod gates;
 pub mod guard;
 pub mod import;
 pub mod inspect;
+pub mod learning;
 pub mod rule;
 pub mod run;
 pub mod setup;
+mod stats;
 pub mod steps;
 pub mod team;
 pub mod testimony;
@@ -48,6 +50,12 @@ pub fn run(command: Command, session: &Session) -> Result<Output> {
         Command::Close(ruling) => ruling.close(session),
         Command::Status => inspect::status(session),
         Command::Review(review) => review.run(session),
+        Command::Brief(brief) => brief.run(session),
+        Command::Stats => stats::run(session),
+        Command::Mistake(mistake) => mistake.run(session),
+        Command::Retro => learning::retro(session),
+        Command::Audit => learning::audit(session),
+        Command::Promote(promote) => promote.run(session),
         Command::Log(log) => log.run(session),
         Command::List => inspect::list(session),
         Command::Switch(switch) => switch.run(session),

@@ -13,7 +13,10 @@ pub(super) fn in_scope(cx: &Context<'_>) -> Vec<Refusal> {
     let mut refusals = Vec::new();
     if !out_of_scope.is_empty() {
         let message = format!("changed outside the scope: {}", Listing::from_iter(out_of_scope));
-        let hint = "undo that, or put it to a person with `harness amend --add-scope PATH`";
+        let hint = match out_of_scope.iter().all(|path| path.ends_with("harness.toml")) {
+            true => "undo that, or put the new policy to a person with `harness amend`",
+            false => "undo that, or put it to a person with `harness amend --add-scope PATH`",
+        };
         refusals.push(Refusal::new("out-of-scope", message, hint));
     }
     for file in &cx.facts.change.files {

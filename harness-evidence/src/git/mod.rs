@@ -30,7 +30,7 @@ pub use copy::mirror;
 const STATE: &str = ".harness/state";
 
 /// Harness's own folders, which are never content.
-const OWN: [&str; 2] = [STATE, ".harness/records"];
+const OWN: [&str; 3] = [STATE, crate::RECORDS, ".harness/mistakes"];
 
 /// The top folder of the git worktree that holds `dir`. No process is started.
 pub fn find_root(dir: &Path) -> Option<PathBuf> {

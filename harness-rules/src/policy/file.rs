@@ -35,6 +35,8 @@ pub struct PolicyFile {
     pub(super) tracks: TracksEntry,
     /// What a task may spend before a person must renew it.
     pub(super) budget: BudgetEntry,
+    /// When open mistakes are due an audit.
+    pub(super) audit: Option<crate::AuditSchedule>,
     /// Whose signatures pass gates.
     pub(super) approvers: Option<ApproversEntry>,
 }

@@ -17,6 +17,9 @@ use crate::Tracks;
 /// The name of a policy file.
 pub const POLICY_FILE: &str = "harness.toml";
 
+/// The file in which a task is handed over. Until it is tracked, it is outside the tree id.
+pub const PROGRESS_FILE: &str = "PROGRESS.md";
+
 /// What a repository asks of its tasks. Every path in it is relative to the root.
 ///
 /// ```
@@ -53,6 +56,8 @@ pub struct Policy {
     pub budget: Budget,
     /// The workflow of new tasks: a name, or the path of a file.
     pub workflow: Option<String>,
+    /// When open mistakes are due an audit.
+    pub audit: crate::AuditSchedule,
     /// How many checks run at once.
     pub jobs: Option<usize>,
     /// The file of approvers' keys, if gates need a signature.
@@ -121,13 +126,17 @@ impl Policy {
     }
 }
 
-/// The reports and artifacts that checks write.
+/// What Harness and its checks write: reports, artifacts and the progress file.
 fn written_by(checks: &[Check]) -> PathSet {
     let reports = checks.iter().filter_map(|check| match &check.report {
         Some(ReportSource::Files(files)) => Some(files),
         _ => None,
     });
     PathSet::new(
-        reports.chain(checks.iter().map(|check| &check.artifacts)).flat_map(PathSet::patterns),
+        reports
+            .chain(checks.iter().map(|check| &check.artifacts))
+            .flat_map(PathSet::patterns)
+            .map(String::as_str)
+            .chain([PROGRESS_FILE]),
     )
 }

@@ -68,7 +68,7 @@ impl Weakening {
     fn note(&mut self, kind: Kind, path: &str, line: Option<usize>, message: String) {
         let (code, remedy) = kind.describe();
         self.touches_existing_tests |= remedy.is_some();
-        let remedy = remedy.map(|remedy| format!("{remedy}, or ask for a waiver and say why"));
+        let remedy = remedy.map(|remedy| remedy.to_string());
         self.findings.push(Finding { code: code.into(), path: path.into(), line, message, remedy });
     }
 }

@@ -16,7 +16,7 @@ pub fn harness(shell: &mut Shell<'_>, arguments: &[String], call: &Call<'_>) -> 
     let args = Args::new(arguments, "--task");
     match (args.operand(0).unwrap_or_default(), args.operand(1).unwrap_or_default()) {
         _ if args.has("--help -h") => shell.only_looks(call, true),
-        (command @ ("approve" | "accept" | "reject" | "resume" | "close"), _)
+        (command @ ("approve" | "accept" | "reject" | "resume" | "close" | "promote"), _)
         | ("guard", command @ "allow") => {
             shell.stop(Rule::PersonOnly, format!("`{command}` is a person's command"));
         }

@@ -88,13 +88,13 @@ impl Rule {
         found
     }
 
-    /// The id of the rule that made a finding, if one did.
-    pub fn behind(finding: &Finding) -> Option<&str> {
+    /// The id of the rule behind a finding or refusal with this code and message, if one is.
+    pub fn behind<'a>(code: &str, message: &'a str) -> Option<&'a str> {
         let is_a_rules = matches!(
-            &*finding.code,
+            code,
             "rule-broken" | "rule-broken-before" | "tolerated-list-grew" | "documents-apart"
         );
-        Some(finding.message.strip_suffix(']').filter(|_| is_a_rules)?.rsplit_once(" [")?.1)
+        Some(message.strip_suffix(']').filter(|_| is_a_rules)?.rsplit_once(" [")?.1)
     }
 
     /// Whether it judges a file. Harness's own files quote what rules forbid, and are never judged.

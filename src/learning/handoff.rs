@@ -1,0 +1,213 @@
+//! All that a fresh agent needs to go on, in one screen.
+
+use std::{fmt, path::PathBuf};
+
+use harness_core::{
+    NoteKind, Problem, Result, Standing, TaskId,
+    evidence::{Listing, Outcome, TextChange},
+};
+use harness_rules::PROGRESS_FILE;
+use serde::Serialize;
+
+use crate::{
+    Harness, Status, escape_markdown,
+    files::{read_if_there, write_whole},
+};
+
+/// The first line of a file that we wrote, and may therefore write again.
+const MARK: &str =
+    "<!-- Written by `harness brief --write`. Edits are lost when it is written again. -->";
+/// Each list shows only this many of its latest items.
+const MOST: usize = 5;
+
+/// Where a task stands, for someone who knows nothing of it. Its `Display` is Markdown.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Handoff {
+    /// The stage, and the next command.
+    #[serde(flatten)]
+    pub status: Status,
+    /// The commit at which the task began.
+    pub base_commit: Option<String>,
+    /// The contract's problem, scope and criteria.
+    pub contract: Vec<String>,
+    /// What is done.
+    pub done: Vec<String>,
+    /// What fails.
+    pub failing: Vec<String>,
+    /// What was tried.
+    pub tried: Vec<String>,
+    /// Decisions and assumptions, with their reasons.
+    pub decisions: Vec<String>,
+    /// Open questions, and work left.
+    pub open: Vec<String>,
+    /// Things noticed on the way.
+    pub noticed: Vec<String>,
+    /// Whether verified work is not committed yet.
+    pub uncommitted: bool,
+}
+
+/// Whether a change is to the file that `harness brief --write` keeps, which is about work and is none.
+pub(crate) fn is_progress_file(change: &TextChange) -> bool {
+    change.path == PROGRESS_FILE
+        && change.before.iter().chain(&change.after).all(|text| text.starts_with(MARK))
+}
+
+impl Harness {
+    /// Restores a fresh agent, from the journal alone.
+    #[tracing::instrument(skip(self))]
+    pub fn handoff(&self, task: &TaskId) -> Result<Handoff> {
+        let (status, report, state) = (self.status(task)?, self.report(task)?, self.state(task)?);
+        let notes = |kinds: &'static [NoteKind]| {
+            report
+                .notes
+                .iter()
+                .filter(|note| kinds.contains(&note.kind))
+                .map(|note| note.text.clone())
+        };
+        let changed: Listing = report.changed.files.iter().map(|file| &file.path).collect();
+        let met = report
+            .criteria
+            .iter()
+            .filter(|c| c.standing == Standing::Measured)
+            .map(|c| format!("met: {}", c.criterion.text));
+        let checks = self
+            .brief(task)?
+            .failures
+            .into_iter()
+            .filter(|check| check.outcome == Outcome::Failed && !check.tests.is_empty());
+        let checks = checks.map(|check| {
+            format!(
+                "{}: {}",
+                check.check,
+                Listing::from_iter(check.tests.iter().map(|test| &test.id))
+            )
+        });
+        let tried = self.log(task, 0)?.into_iter().flat_map(|entry| entry.events);
+        let tried = tried.filter(|event| {
+            matches!(event, harness_core::Event::Turned { .. } | harness_core::Event::Refused(_))
+        });
+        let rejected = report
+            .contract
+            .alternatives
+            .iter()
+            .map(|it| format!("not {}: {}", it.option, it.reason));
+        let rulings = report
+            .rulings
+            .iter()
+            .map(|(about, ruling)| format!("{about} → {} ({})", ruling.text, ruling.by.name));
+        let is_verified = state.verified == Some(report.changed.tree);
+        let head = if is_verified {
+            Some(self.content_at(self.parts.workspace.origin(None)?.commit.as_deref())?)
+        } else {
+            None
+        };
+        let criteria =
+            report.contract.criteria.iter().map(|criterion| format!("criterion: {criterion}"));
+        let gist = [
+            format!("problem: {}", report.contract.problem),
+            format!("scope: {}", report.contract.scope),
+        ];
+        Ok(Handoff {
+            base_commit: state.opening.origin.commit.clone(),
+            contract: gist.into_iter().chain(criteria).collect(),
+            done: (!changed.is_empty())
+                .then(|| format!("changed: {changed}"))
+                .into_iter()
+                .chain(met)
+                .chain(report.summary.clone())
+                .collect(),
+            failing: checks
+                .chain(status.refusals.iter().map(|refusal| refusal.message.clone()))
+                .collect(),
+            tried: tried.map(|event| event.to_string()).collect(),
+            decisions: rejected
+                .chain(notes(&[NoteKind::Assumption, NoteKind::Deviation]))
+                .chain(rulings)
+                .collect(),
+            open: notes(&[NoteKind::Decision, NoteKind::NotDone])
+                .chain(status.escalation.iter().map(|asked| asked.question.clone()))
+                .collect(),
+            noticed: notes(&[NoteKind::Observation]).collect(),
+            uncommitted: head.is_some_and(|head| {
+                report
+                    .changed
+                    .files
+                    .iter()
+                    .any(|file| head.get(&file.path).map(|f| &f.blob) != file.after.as_ref())
+            }),
+            status,
+        })
+    }
+
+    /// Writes the handoff to `PROGRESS.md`, unless that is someone's own file.
+    pub fn write_progress(&self, task: &TaskId) -> Result<PathBuf> {
+        let path = self.root().join(PROGRESS_FILE);
+        if read_if_there(&path)?.is_some_and(|old| !old.starts_with(MARK.as_bytes())) {
+            return Err(Problem::new("Harness did not write this file", "move it away first")
+                .at(PROGRESS_FILE, None)
+                .into());
+        }
+        write_whole(&path, format!("{MARK}\n{}", self.handoff(task)?).as_bytes()).map(|()| path)
+    }
+}
+
+impl Handoff {
+    /// The handoff as Markdown, with each of other people's texts put through `text`.
+    pub fn render(&self, text: fn(&str) -> String) -> String {
+        let task = &self.status.summary;
+        let base = self
+            .base_commit
+            .as_deref()
+            .map_or("no commit", |commit| commit.get(..12).unwrap_or(commit));
+        let mut lines = vec![
+            format!("# {}", text(&task.title)),
+            format!("Task {}, {} track, at {}, from {base}.", task.task, task.track, task.stage),
+        ];
+        let lists = [
+            ("Contract", &self.contract, usize::MAX),
+            ("Done", &self.done, MOST),
+            ("Failing", &self.failing, MOST),
+            ("Tried", &self.tried, MOST),
+            ("Decided", &self.decisions, MOST),
+            ("Open", &self.open, MOST),
+            ("Noticed", &self.noticed, MOST),
+        ];
+        for (title, items, most) in lists.into_iter().filter(|(_, items, _)| !items.is_empty()) {
+            let earlier = items.len().saturating_sub(most);
+            lines.push(format!(
+                "## {title}{}",
+                if earlier > 0 {
+                    format!(" ({earlier} more in `harness log`)")
+                } else {
+                    String::new()
+                }
+            ));
+            lines.extend(items[earlier..].iter().map(|item| {
+                format!(
+                    "- {}",
+                    text(&item.replace('\n', " ").chars().take(300).collect::<String>())
+                )
+            }));
+        }
+        lines.push("## Next".into());
+        lines.extend(self.uncommitted.then(|| {
+            "- The verified work is not committed. Commit it; the evidence stays good.".into()
+        }));
+        let who =
+            if task.waiting == harness_core::Waiting::Person { "A person runs" } else { "Run" };
+        lines.push(
+            self.status
+                .next
+                .as_ref()
+                .map_or("- The task has ended.".into(), |next| format!("- {who} `{next}`.")),
+        );
+        lines.join("\n") + "\n"
+    }
+}
+
+impl fmt::Display for Handoff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(escape_markdown))
+    }
+}
