@@ -49,15 +49,14 @@ pub fn role_of(path: &str) -> Role {
     let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
     let under = |folders| folder.split('/').any(|part| among(part, folders));
     let is_prose = among(extension, "md mdx rst adoc markdown");
+    let is_notice = among(stem, DOC_FILES) && (is_prose || matches!(extension, "" | "txt"));
     if file == "harness.toml" || under(".harness") {
         Role::Policy
     } else if is_fixture(&lower) {
         Role::Test
     } else if is_runner(folder, file, extension) {
         Role::Runner
-    } else if (among(stem, DOC_FILES) && among(extension, "txt")) || among(file, DOC_FILES) {
-        Role::Docs
-    } else if is_prose && (among(stem, DOC_FILES) || !under("test tests __tests__")) {
+    } else if is_notice || (is_prose && !under("test tests __tests__")) {
         Role::Docs
     } else if under(TEST_FOLDERS) || is_test_project(path) || is_named_as_test(path) {
         Role::Test

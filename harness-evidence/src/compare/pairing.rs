@@ -62,6 +62,15 @@ impl<'a> Pairing<'a> {
             stood_for_tests: HashSet::new(),
         };
         // Namesakes are numbered in order, so one more or fewer shifts the ids of the rest.
+        let mut surplus = HashMap::<&str, isize>::new();
+        for (run, step) in [(old, -1), (now, 1)] {
+            let numbered = run.cases.iter().map(|case| (case, without_ordinal(case)));
+            for (_, stem) in numbered.filter(|(case, stem)| *stem != case.id) {
+                *surplus.entry(stem).or_default() += step;
+            }
+        }
+        let is_in_step = |case| surplus.get(without_ordinal(case)).is_none_or(|count| *count == 0);
+        this.pair_by(now, |case| (is_in_step(case) && case.name != UNNAMED).then_some(&case.id));
         this.pair_by(now, |case| Some((without_ordinal(case), case.status)));
         this.pair_by(now, |case| Some(without_ordinal(case)).filter(|_| case.name != UNNAMED));
         // The baseline may have run in a copy of the repository, under another absolute path.

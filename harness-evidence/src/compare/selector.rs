@@ -18,6 +18,8 @@ const EXTENSIONS: &[&str] = &[
 struct Path<'a> {
     parts: Vec<&'a str>,
     parameters: &'a str,
+    /// Whether it is one word, with no folder or extension.
+    is_bare: bool,
 }
 
 impl<'a> Path<'a> {
@@ -38,16 +40,22 @@ impl<'a> Path<'a> {
                 );
             }
         }
-        Self { parts, parameters: parameters.strip_prefix("()").unwrap_or(parameters) }
+        Self {
+            is_bare: parts == [head],
+            parts,
+            parameters: parameters.strip_prefix("()").unwrap_or(parameters),
+        }
     }
 }
 
-/// Where `[1-2]`, `(int)[1]` or `()` begins, if it follows a word directly and ends the name.
+/// Where `[1-2]`, `(int)[1]` or `()` begins, if it follows a function's name and ends the text.
 fn parameters_start(text: &str) -> Option<usize> {
-    let follows_word =
-        |at: &usize| text[..*at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+    let follows_function = |at: &usize| {
+        let before = text[..*at].trim_end_matches(|c: char| c.is_alphanumeric() || c == '_');
+        before.len() < *at && (!before.ends_with(' ') || before.ends_with("> "))
+    };
     let mut starts = text.match_indices(['[', '(']).map(|(at, _)| at);
-    let start = starts.find(follows_word).filter(|_| text.ends_with([']', ')']));
+    let start = starts.find(follows_function).filter(|_| text.ends_with([']', ')']));
     start.or_else(|| text.find(" with data set "))
 }
 
@@ -92,33 +100,37 @@ impl<'a> Selectors<'a> {
         }
         let test = Path::new(id);
         for (at, part) in test.parts.iter().enumerate() {
-            for &index in self.by_last.get(part).into_iter().flatten() {
-                let Path { parts, parameters } = &self.paths[index];
-                let is_whole = at + 1 == test.parts.len();
-                let fits = parameters.is_empty()
-                    || (is_whole
-                        && (*parameters == test.parameters
-                            || escaped(parameters) == test.parameters));
-                if fits && leads_to(parts, &test.parts[..=at]) {
-                    found.insert(index);
-                }
-            }
+            let candidates = self.by_last.get(part).into_iter().flatten();
+            found.extend(candidates.filter(|&&index| self.paths[index].names(&test, at)));
         }
         found
     }
 }
 
-/// Whether a selector's parts appear, in order, among a test's. Those between may be left out, as
-/// in `billing::test_x` for `billing::tests::test_x`.
-fn leads_to(selector: &[&str], test: &[&str]) -> bool {
-    let is_within = |short: &[&str], long: &[&str]| {
-        let mut long = long.iter();
-        short.iter().all(|part| long.any(|other| other == part))
-    };
-    let roots = selector.iter().take_while(|part| matches!(**part, "crate" | "src")).count();
-    // A runner started in a subfolder leaves the folders above it out of its ids.
-    is_within(&selector[roots.min(selector.len() - 1)..], test)
-        || (test.len() > 1 && selector.ends_with(test))
+impl Path<'_> {
+    /// Whether this selector, whose last part is the test's part `at`, names the test.
+    fn names(&self, test: &Path, at: usize) -> bool {
+        let (reached, below) = test.parts.split_at(at + 1);
+        let fits = match below {
+            [] => {
+                ["", test.parameters].contains(&&*escaped(self.parameters))
+                    || self.parameters == test.parameters
+            }
+            // A bare `test_refund` is a function, and never the file `test_refund.py`.
+            [next, ..] if self.is_bare && reached[at].starts_with("test_") => {
+                next.starts_with("case_")
+            }
+            _ => self.parameters.is_empty(),
+        };
+        // Parts may be left out, as in `billing::test_x` for `billing::tests::test_x`.
+        let roots = self.parts.iter().take_while(|part| matches!(**part, "crate" | "src")).count();
+        let mut rest = reached.iter();
+        let is_within = self.parts[roots.min(self.parts.len() - 1)..]
+            .iter()
+            .all(|part| rest.any(|other| other == part));
+        // An id may lack the file, or the folders above the one where the runner started.
+        fits && (is_within || (below.is_empty() && self.parts.ends_with(reached)))
+    }
 }
 
 fn escaped(text: &str) -> String {

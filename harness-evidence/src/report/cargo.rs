@@ -3,7 +3,7 @@
 //! Tests print into the same stream, so a result line is only a claim. It is believed when it
 //! agrees with the count that opens a binary's run, and the list and summary that close it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use harness_core::evidence::{Format, Results, TestCase, TestStatus};
 
@@ -83,6 +83,8 @@ struct Claim {
 #[derive(Default)]
 struct Run {
     announced: usize,
+    /// The latest summary that fits.
+    counts: Option<[usize; 3]>,
     claims: HashMap<String, Claim>,
     /// A test whose name is printed and whose verdict is not.
     running: Option<String>,
@@ -172,10 +174,10 @@ impl Run {
         if claims.len() > count { Vec::new() } else { names.collect() }
     }
 
-    fn cases(mut self, target: &str, counts: Option<[usize; 3]>) -> Vec<TestCase> {
+    fn cases(mut self, target: &str) -> Vec<TestCase> {
         let mut messages = std::mem::take(&mut self.messages);
         let mut tests: Vec<(&str, TestStatus)> = Vec::new();
-        if let Some([passed, _, ignored]) = counts {
+        if let Some([passed, _, ignored]) = self.counts {
             tests.extend(self.listed.iter().map(|name| (&**name, TestStatus::Failed)));
             for (status, count) in [(TestStatus::Passed, passed), (TestStatus::Skipped, ignored)] {
                 let names = self.believed(status, count).into_iter();
@@ -200,13 +202,15 @@ impl Run {
 #[derive(Default)]
 pub(super) struct Reader {
     cases: Vec<TestCase>,
-    faults: Vec<String>,
+    faults: BTreeSet<String>,
     stopped_early: bool,
     /// Empty under `-q`, which names no targets.
     target: String,
     /// Where the current target's cases begin.
     target_start: usize,
     run: Option<Run>,
+    /// Whether the latest binary ended without a summary.
+    has_died: bool,
     errors: Message,
     in_error: bool,
     /// Whether the last thing cargo said is that a target failed, as it does when it gives up.
@@ -216,21 +220,25 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    fn label(&self) -> String {
-        if self.target.is_empty() { "a test binary".into() } else { format!("`{}`", self.target) }
+    fn fault(&mut self, what: &str) {
+        self.faults.insert(match &*self.target {
+            "" => format!("a test binary {what}"),
+            target => format!("`{target}` {what}"),
+        });
     }
 
-    fn close(&mut self, counts: Option<[usize; 3]>) {
+    fn close(&mut self) {
         let Some(run) = self.run.take() else { return };
         let names_passes =
             run.claims.values().any(|claim| claim.status.is_pass() && !claim.doubtful);
-        if counts.is_none() {
-            self.faults.push(format!("{} ended before it had reported every test", self.label()));
+        self.has_died = run.counts.is_none();
+        if self.has_died {
+            self.fault("ended before it had reported every test");
             self.stopped_early = true;
         } else if names_passes && run.claims.len() < run.announced {
-            self.faults.push(format!("{} counts tests that it did not list", self.label()));
+            self.fault("counts tests that it did not list");
         }
-        self.cases.extend(run.cases(&self.target, counts));
+        self.cases.extend(run.cases(&self.target));
     }
 
     fn between_runs(&mut self, line: &str) {
@@ -241,23 +249,26 @@ impl Reader {
                 self.target_start = self.cases.len();
             }
         } else if let Some(target) = target(line) {
+            self.has_died = false;
             self.docs_due += usize::from(!target.contains('/'));
             self.docs_due -= usize::from(target.starts_with("doc/") && self.docs_due > 0);
             (self.target, self.target_start, self.gave_up) = (target, self.cases.len(), false);
         } else if let Some(package) = unbuilt(line) {
-            if !self.cases.last().is_some_and(|case| case.id == package) {
+            if self.cases.last().is_none_or(|case| case.id != package) {
                 self.cases.push(cases::broken(package, self.errors.take()));
             }
             self.stopped_early = true;
         } else if is_target_failure(line) {
-            if !self.cases[self.target_start..].iter().any(|case| case.status.is_failure()) {
-                self.faults.push(format!("{} failed outside its tests", self.label()));
+            if !self.has_died
+                && !self.cases[self.target_start..].iter().any(|case| case.status.is_failure())
+            {
+                self.fault("failed outside its tests");
             }
             self.gave_up = !line.contains("error: doctest") || self.docs_due > 0;
         } else if line.starts_with("error: ") && line.ends_with(" failed:") {
             self.gave_up = false;
         } else if summary(line).is_some() {
-            self.faults.push(format!("{} printed text that poses as results", self.label()));
+            self.fault("printed text that poses as results");
         } else {
             self.in_error = line.starts_with("error") || (self.in_error && !line.is_empty());
             if self.in_error {
@@ -275,25 +286,28 @@ impl LineReader for Reader {
     fn line(&mut self, line: &str) {
         let Some(run) = &mut self.run else { return self.between_runs(line) };
         if let Some(counts) = summary(line).filter(|counts| run.is_closed_by(*counts)) {
-            return self.close(Some(counts));
+            run.counts = Some(counts);
+            return;
         }
-        // A binary cannot crash while it shows captured output, so there these lines are a test's.
-        let has_died = !run.in_output
-            && (is_target_failure(line)
-                || target(line).is_some()
-                || (self.target.is_empty() && announced(line).is_some()));
-        if has_died {
-            self.close(None);
+        // A test may have printed the summary, so a run lasts until cargo speaks. A binary cannot
+        // crash while it shows captured output, so there even cargo's words are a test's.
+        let has_many_runs = self.target.is_empty() || self.target.starts_with("doc/");
+        let is_next = is_target_failure(line)
+            || target(line).is_some()
+            || (has_many_runs && announced(line).is_some())
+            || (run.counts.is_some() && unbuilt(line).is_some());
+        let is_over = is_next && (run.counts.is_some() || !run.in_output);
+        run.line(line);
+        if is_over {
+            self.close();
             self.between_runs(line);
-        } else {
-            run.line(line);
         }
     }
 
     fn finish(mut self: Box<Self>) -> Results {
-        self.close(None);
+        self.close();
         let Self { cases, faults, stopped_early, gave_up, .. } = *self;
-        let stopped_early = stopped_early || gave_up;
+        let (faults, stopped_early) = (Vec::from_iter(faults), stopped_early || gave_up);
         cases::settle(Results { format: Format::Cargo, cases, faults, stopped_early })
     }
 }

@@ -90,6 +90,8 @@ pub(super) struct Reader {
     packages: HashMap<String, Package>,
     /// What the compiler last printed.
     errors: Message,
+    /// Whether the compiler has printed the name of a package, which comes before its errors.
+    is_compiling: bool,
     is_garbled: bool,
 }
 
@@ -139,7 +141,8 @@ impl LineReader for Reader {
             self.fail_build(package);
         } else if line.starts_with("{\"Time\"") || line.starts_with("{\"Action\"") {
             self.is_garbled |= !line.contains("\"Action\":\"output\"");
-        } else {
+        } else if self.is_compiling || line.starts_with("# ") {
+            self.is_compiling = true;
             self.errors.push(line);
         }
     }

@@ -29,7 +29,10 @@ impl<'a> Input<'a> {
         Self {
             name,
             allowance: usize::MAX,
-            source: DecodeReaderBytesBuilder::new().strip_bom(true).build(source),
+            source: DecodeReaderBytesBuilder::new()
+                .encoding(Some(encoding_rs::UTF_8))
+                .bom_override(true)
+                .build(source),
             buffer: vec![0; BUFFER_BYTES],
             start: 0,
             end: 0,

@@ -58,6 +58,8 @@ fn read_all(input: &mut Input) -> Result<Results> {
         } else if !input.read_line(&mut line)? {
             break;
         } else if let Some(mut reader) = line_reader(&line).filter(|_| documents.is_empty()) {
+            // TAP's version line says where it begins, so an `ok` before it is not a test.
+            preamble.retain(|_| !line.starts_with("TAP version "));
             preamble.iter().chain([&line]).for_each(|line| reader.line(line));
             while input.read_line(&mut line)? {
                 reader.line(&line);

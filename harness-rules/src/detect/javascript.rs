@@ -43,7 +43,7 @@ pub(super) fn find<'a>(repository: &Repository<'a>) -> Vec<Found<'a>> {
             return None;
         }
         let tool = manager(repository, &packages, folder);
-        let (command, report) = command(tool, script(folder)?, package);
+        let (command, report) = command(tool, "test", script(folder)?, package);
         Some(Found {
             folder,
             tool,
@@ -87,61 +87,93 @@ fn manager(
     ancestors(folder).find_map(named_in).unwrap_or("npm")
 }
 
-fn command(tool: &str, script: &str, package: &Value) -> (String, Report) {
+/// A runner that writes a report file when it is given some flags.
+struct Runner {
+    programs: &'static str,
+    flags: &'static str,
+    extension: &'static str,
+    /// Flags that it would refuse, or obey, beside ours.
+    clashes: &'static str,
+}
+
+const RUNNERS: [Runner; 3] = [
+    Runner {
+        programs: "vitest",
+        flags: "--run --bail=0 --reporter=default --reporter=junit --outputFile.junit={report}",
+        extension: "xml",
+        clashes: "--run --bail --watch --reporter --outputFile --outputFile.junit",
+    },
+    Runner {
+        programs: "jest react-scripts",
+        flags: "--ci --watchAll=false --bail=0 --json --outputFile={report}",
+        extension: "json",
+        clashes: "--ci --bail -b --watch --watchAll --json --outputFile",
+    },
+    Runner {
+        programs: "mocha _mocha",
+        flags: "--no-bail --reporter xunit --reporter-option output={report}",
+        extension: "xml",
+        clashes: "--reporter -R --watch",
+    },
+];
+
+/// The command that runs the script called `name`.
+fn command(tool: &str, name: &str, script: &str, package: &Value) -> (String, Report) {
     // Flags reach only the last command of a script.
     let last = script.rsplit("&&").next().unwrap_or(script);
-    let words: Vec<_> =
-        last.split_whitespace().map(|word| split_path(word).1.trim_end_matches(".js")).collect();
-    let runs = |runner: &str| words.contains(&runner) && !last.contains(['|', ';']);
-    let with = |flags: &str| {
-        format!("{tool} {} {flags}", if tool == "npm" { "test --" } else { "run test" })
+    let words: Vec<_> = last.split_whitespace().collect();
+    let is_simple = !last.contains(['|', ';']);
+    let runs = |programs| {
+        is_simple
+            && words.iter().any(|word| among(split_path(word).1.trim_end_matches(".js"), programs))
     };
-    if runs("vitest") {
-        (
-            with("--run --bail=0 --reporter=default --reporter=junit --outputFile.junit={report}"),
-            Report::Written("xml"),
-        )
-    } else if runs("jest") || runs("react-scripts") {
-        (
-            with("--ci --watchAll=false --bail=0 --json --outputFile={report}"),
-            Report::Written("json"),
-        )
-    } else if (runs("mocha") || runs("_mocha")) && (runs("-R") || last.contains("--reporter")) {
-        // Mocha refuses a second reporter, so the script is run with its own replaced.
-        let mut words = last.split_whitespace();
-        let mut kept = Vec::new();
-        while let Some(word) = words.next() {
-            match word {
-                "-R" | "--reporter" => drop(words.next()),
-                _ => kept.extend((!word.starts_with("--reporter=")).then_some(word)),
+    let plain = if name == "test" && tool == "npm" {
+        "npm test".into()
+    } else {
+        format!("{tool} run {name}")
+    };
+    let with = |flags: &str| format!("{plain}{} {flags}", if tool == "npm" { " --" } else { "" });
+    if let Some(runner) = RUNNERS.iter().find(|runner| runs(runner.programs)) {
+        let kept = without(&words, runner.clashes);
+        let command = match kept == words {
+            true => with(runner.flags),
+            false => {
+                let earlier = &script[..script.len() - last.len()];
+                let script = format!("{earlier} {} {}", kept.join(" "), runner.flags);
+                format!("export PATH=\"$PWD/node_modules/.bin:$PATH\" && {}", script.trim())
             }
-        }
-        let script =
-            format!("{} {} {MOCHA_FLAGS}", &script[..script.len() - last.len()], kept.join(" "));
-        (
-            format!("PATH=\"$PWD/node_modules/.bin:$PATH\" && {}", script.trim()),
-            Report::Written("xml"),
-        )
-    } else if runs("mocha") || runs("_mocha") {
-        (with(MOCHA_FLAGS), Report::Written("xml"))
+        };
+        (command, Report::Written(runner.extension))
     } else if runs("--test") && !last.contains("--test-reporter") {
-        // Node reads flags after a file's name as more files.
-        (format!("NODE_OPTIONS=\"$NODE_OPTIONS --test-reporter=tap\" {tool} test"), Report::Stdout)
+        // Node takes flags after a file's name for more files.
+        (format!("NODE_OPTIONS=\"$NODE_OPTIONS --test-reporter=tap\" {plain}"), Report::Stdout)
     } else if runs("ava") {
         (with("--tap"), Report::Stdout)
-    } else if runs("tape") {
-        (format!("{tool} test"), Report::Stdout)
+    } else if runs("tape --test-reporter=tap") {
+        (plain, Report::Stdout)
     } else if let [_, "run", name] = words[..]
-        && let Some(inner) =
-            package["scripts"][name].as_str().filter(|_| script == last && name != "test")
-        && let (command, report @ (Report::Stdout | Report::Written(_))) =
-            command(tool, inner, &Value::Null)
+        && let Some(inner) = package["scripts"][name].as_str().filter(|_| script == last)
     {
-        let [plain, run] = ["", "run "].map(|run| format!("{tool} {run}test"));
-        (command.replace(&run, &plain).replace(&plain, &format!("{tool} run {name}")), report)
+        command(tool, name, inner, &Value::Null)
     } else {
-        (format!("{tool} test"), Report::None)
+        (plain, Report::None)
     }
 }
 
-const MOCHA_FLAGS: &str = "--no-bail --reporter xunit --reporter-option output={report}";
+/// A command's words without some flags and their values.
+fn without<'a>(words: &[&'a str], flags: &str) -> Vec<&'a str> {
+    let is_flag = |word: &str| among(word.split('=').next().unwrap_or(word), flags);
+    let is_value = |flag: &str, word: &str| {
+        is_flag(flag)
+            && !flag.contains('=')
+            && (among(flag, "--reporter -R")
+                || flag.starts_with("--outputFile")
+                || word.parse::<u32>().is_ok())
+    };
+    let previous = [""].into_iter().chain(words.iter().copied());
+    previous
+        .zip(words)
+        .filter(|(flag, word)| !is_flag(word) && !is_value(flag, word))
+        .map(|(_, word)| *word)
+        .collect()
+}

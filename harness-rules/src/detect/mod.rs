@@ -265,8 +265,18 @@ fn gradle<'a>(repository: &Repository<'a>) -> Vec<Found<'a>> {
 fn maven<'a>(repository: &Repository<'a>) -> Vec<Found<'a>> {
     let found = |folder: &'a str| {
         let program = if repository.has(folder, "mvnw") { "sh mvnw" } else { "mvn" };
-        let command = format!("{program} -B test --fail-at-end");
-        let reaches_out = repository.read(folder, "pom.xml").contains("../");
+        let manifest = repository.read(folder, "pom.xml");
+        let reports = "find . -path '*/target/surefire-reports/TEST-*.xml'";
+        let command = match manifest.contains("<module>") {
+            // After a failure Maven leaves out the modules that depend on it, unless it is told to
+            // ignore failures. The status must then come from the reports.
+            true => format!(
+                "{reports} -delete && {program} -B test -Dmaven.test.failure.ignore=true && \
+                 test -z \"$({reports} -exec grep -l -e '<failure' -e '<error' {{}} +)\""
+            ),
+            false => format!("{program} -B test"),
+        };
+        let reaches_out = manifest.contains("../");
         Found {
             folder,
             tool: "maven",

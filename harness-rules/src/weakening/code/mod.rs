@@ -192,17 +192,23 @@ impl<'a> Code<'a> {
         for at in span {
             let Token { text, is_string, close, .. } = self.tokens[at];
             let is_grouping = || {
-                among(self.before(at, 1), "assert return = , ( [ : in with async")
-                    && !among(self.at(close + 1), "* / % . [ ( - + & and")
+                among(
+                    self.before(at, 1),
+                    "assert return = , ( [ : > in if elif while else with async",
+                ) && !among(self.at(close + 1), "* / % . [ ( - + & and")
             };
+            // The braces of a closure or a match arm.
+            let is_wrapping =
+                || self.language == Language::Rust && among(self.before(at, 1), "| >");
             if is_string {
-                let letters = text.bytes().filter(|byte| !matches!(byte, b'\\' | b'\r'));
+                let letters =
+                    text.bytes().filter(|byte| !matches!(byte, b'\\' | b'\r' | b'"' | b'\''));
                 let is_docstring = self.language == Language::Python
                     && self.tokens[at].indent.is_some()
                     && self.before(at, 1) == ":"
                     && self.tokens[at].end - self.tokens[at].start == text.len() + 6;
                 shape.extend((!is_docstring).then(|| hash(letters.collect::<Vec<_>>())));
-            } else if text == "(" && is_grouping() {
+            } else if (text == "(" && is_grouping()) || (text == "{" && is_wrapping()) {
                 dropped.push(close);
             } else if dropped.pop_if(|close| *close == at).is_none() && text != ";" && text != "," {
                 shape.push(hash(text));

@@ -3,6 +3,7 @@
 //! The files of a folder are pooled, so a setting that moves from one to another is unchanged.
 
 mod commands;
+mod hooks;
 mod settings;
 
 use std::collections::{BTreeMap, HashSet};
@@ -266,6 +267,15 @@ impl<'a> File<'a> {
             settings
         });
         if file == "Cargo.toml" {
+            // Test targets need not be found if they are newly listed.
+            let lists_tests = |settings: &[Setting]| {
+                settings.iter().any(|setting| setting.key.starts_with("test."))
+            };
+            if lists_tests(&new) && !lists_tests(&old) {
+                new.iter_mut()
+                    .filter(|setting| setting.leaf() == "autotests")
+                    .for_each(|setting| setting.value = "listed".into());
+            }
             // How a new target is tested takes nothing away.
             let target = |setting: &Setting| {
                 setting.key.rsplit_once('.').map(|(target, _)| target.to_owned())
@@ -324,7 +334,7 @@ pub fn compare(changes: &[&TextChange], weakening: &mut Weakening) {
             .or_default()
             .extend((!is_part_of_whole).then(|| File::read(change)).flatten());
         compare_list(change, weakening);
-        compare_hooks(change, weakening);
+        hooks::compare(change, weakening);
     }
     for files in folders.values() {
         compare_folder(files, &left, weakening);
@@ -402,53 +412,5 @@ fn compare_list(change: &TextChange, weakening: &mut Weakening) {
         weakening.touches_existing_tests |= change.before.is_some();
         let message = format!("the list of what is tolerated has {} new lines", added.count() + 1);
         weakening.note(Kind::AllowlistWidened, &change.path, Some(index + 1), message);
-    }
-}
-
-/// Test code that steers the whole run: pytest's hooks and automatic fixtures, and Go's `TestMain`.
-fn compare_hooks(change: &TextChange, weakening: &mut Weakening) {
-    let is_steering = change.path.ends_with("conftest.py") || change.path.ends_with("_test.go");
-    let Some(language) =
-        Language::of(&change.path).filter(|_| is_steering && !is_fixture(&change.path))
-    else {
-        return;
-    };
-    let [old, new] = [&change.before, &change.after].map(|text| {
-        let code = super::Code::new(text.as_deref().unwrap_or(""), language);
-        let hook = |statement: super::code::Span| {
-            let name = code.at(code.bare(statement.clone()).start + 1);
-            let has = |words| statement.clone().any(|at| among(code.at(at), words));
-            // A hook that looks at options or marks is the usual way to make slow tests optional.
-            let is_narrowing = match name {
-                "TestMain" => {
-                    !statement.clone().skip(8).any(|at| code.at(at) == code.at(statement.start + 3))
-                }
-                "pytest_collection_modifyitems" => {
-                    has("skip xfail remove pop clear del")
-                        || statement.clone().any(|at| code.reads(at, "[ : ] ="))
-                }
-                "pytest_ignore_collect" => true,
-                "pytest_runtest_makereport" => statement
-                    .clone()
-                    .any(|at| code.reads(at, ". outcome =") && code.at(at + 3) != "="),
-                "pytest_sessionfinish" => {
-                    statement.clone().any(|at| code.reads(at, ". exitstatus = 0"))
-                }
-                _ if name.starts_with("pytest_") || has("autouse") => false,
-                _ => return None,
-            };
-            Some((
-                (name.to_owned(), is_narrowing && !has("getoption get_closest_marker keywords")),
-                code.line(statement.start),
-            ))
-        };
-        code.statements(code.all()).into_iter().filter_map(hook).collect::<BTreeMap<_, _>>()
-    });
-    for ((name, is_narrowing), line) in new.iter().filter(|(hook, _)| !old.contains_key(hook)) {
-        let (kind, what) = match is_narrowing {
-            true => (Kind::RunnerNarrowed, "keeps tests from running or failing"),
-            false => (Kind::RunnerChanged, "steers every test around it"),
-        };
-        weakening.note(kind, &change.path, Some(*line), format!("`{name}` now {what}"));
     }
 }

@@ -189,7 +189,7 @@ fn from_code(code: &Code, found: &mut Vec<Setting>) {
             keys.push((token.close, std::mem::take(&mut name)));
         } else if is_value
             && code.at(at + 1) != ":"
-            && !(code.before(at, 1) == "." && !token.is_string)
+            && (token.is_string || code.before(at, 1) != ".")
         {
             let outer = keys[keys.len().saturating_sub(12)..].iter().map(|(_, name)| *name);
             let key: Vec<_> = outer.chain([name]).filter(|name| !name.is_empty()).collect();

@@ -1,0 +1,191 @@
+use harness_core::evidence::{Comparison, Format, Results, TestCase, TestStatus::*};
+use harness_evidence::Compare;
+
+/// A run from `status id` items with `; ` between them.
+fn run(cases: &str) -> Results {
+    let case = |item: &str| {
+        let (status, id) = item.split_once(' ').unwrap();
+        let name = id.rsplit("::").next().unwrap().split(" #").next().unwrap();
+        TestCase {
+            id: id.into(),
+            name: name.into(),
+            status: status.parse().unwrap(),
+            message: None,
+        }
+    };
+    let cases = cases.split("; ").filter(|item| !item.is_empty()).map(case).collect();
+    Results { format: Format::Junit, cases, faults: Vec::new(), stopped_early: false }
+}
+
+fn told(c: &Comparison) -> String {
+    let lists = [
+        ("fixed", &c.fixed),
+        ("new", &c.newly_failing),
+        ("old", &c.failing_before),
+        ("quarantined", &c.quarantined),
+        ("added", &c.added),
+        ("removed", &c.removed),
+        ("skipped", &c.newly_skipped),
+        ("unreached", &c.not_reached),
+        ("flaky", &c.flaky),
+    ];
+    let lists = lists.iter().filter(|(_, list)| !list.is_empty());
+    lists.map(|(label, list)| format!("{label} {list}")).collect::<Vec<_>>().join("; ")
+}
+
+fn compare(before: &Results, now: &Results) -> String {
+    told(&Compare { before: Some(before), ..Compare::of(now) }.run())
+}
+
+#[test]
+fn each_test_is_set_beside_its_earlier_self() {
+    for (before, now, expected) in [
+        ("failed a; passed b; failed c", "passed a; failed b; failed c", "fixed a; new b; old c"),
+        (
+            "passed a; passed b",
+            "skipped a; failed c; flaky d",
+            "new c; added c, d; removed b; skipped a; flaky d",
+        ),
+        ("passed x::t; failed x::u", "passed y::t; failed y::u", "old y::u"),
+        ("passed x::t; passed y::t", "passed z::t", "removed y::t"),
+        ("failed x::t", "failed x::t; failed y::t", "new y::t; old x::t; added y::t"),
+        ("passed t; failed t #2", "failed t; passed t #2", "fixed t #2; new t"),
+        ("passed t; failed t #2", "failed t", "old t; removed t"),
+        ("broken m", "passed m.A::t", "fixed m.A::t; added m.A::t"),
+        ("passed m::t; passed n::u", "broken m", "new m; removed n::u; unreached m::t"),
+        ("passed cart::t", "broken a.test.js", "new a.test.js; unreached cart::t"),
+        ("broken m; passed n::u", "broken m", "old m; removed n::u"),
+        ("passed m::t", "skipped m", "added m; skipped m::t"),
+        (
+            "failed /copy/a.js::t; passed /copy/b.js::t",
+            "passed /repo/b.js::t; failed /repo/a.js::t",
+            "old /repo/a.js::t",
+        ),
+        (
+            "failed t; passed (unnamed)",
+            "passed (unnamed); passed (unnamed) #2",
+            "fixed (unnamed) #2",
+        ),
+    ] {
+        assert_eq!(compare(&run(before), &run(now)), expected, "{before} => {now}");
+    }
+}
+
+#[test]
+fn the_untouched_base_says_what_failed_before() {
+    let (pristine, before, now) = (
+        run("passed a; passed z"),
+        run("passed a; failed b; failed c"),
+        run("passed a; failed b; passed c"),
+    );
+    let found = Compare {
+        before: Some(&before),
+        pristine: Some(&pristine),
+        named: &["c"],
+        ..Compare::of(&now)
+    }
+    .run();
+    assert_eq!(told(&found), "fixed c; new b; added b, c; removed z");
+    assert_eq!(found.named["c"][0].before, Some(Failed));
+}
+
+#[test]
+fn renames_and_quarantine_excuse_only_what_they_name() {
+    let (before, now) = (
+        run("passed m::old[1]; passed m::gone"),
+        run("passed m::new[1]; failed m::a; failed m::ab"),
+    );
+    let renamed = [("old".into(), "new".into())];
+    let found = Compare {
+        before: Some(&before),
+        renamed: &renamed,
+        quarantined: &["a"],
+        ..Compare::of(&now)
+    }
+    .run();
+    assert_eq!(told(&found), "new m::ab; quarantined m::a; added m::a, m::ab; removed m::gone");
+    assert_eq!(told(&Compare::of(&now).run()), "new m::a, m::ab");
+}
+
+#[test]
+fn a_run_is_incomplete_if_it_stopped_or_has_a_new_fault() {
+    let faulty = Results { faults: vec!["crash".into()], ..run("passed a") };
+    let incomplete =
+        |before, now| Compare { before: Some(before), ..Compare::of(now) }.run().incomplete;
+    let (clean, stopped) = (run("passed a"), Results { stopped_early: true, ..run("") });
+    assert_eq!(incomplete(&clean, &faulty).as_deref(), Some("crash"));
+    assert_eq!(incomplete(&faulty, &faulty), None);
+    assert!(incomplete(&stopped, &stopped).is_some());
+    assert_eq!(compare(&clean, &stopped), "unreached a");
+}
+
+#[test]
+fn findings_are_fixed_by_going_and_not_by_being_suppressed() {
+    let sarif = |cases| Results { format: Format::Sarif, ..run(cases) };
+    let before = sarif("failed a.py::F1; failed a.py::F2; failed a.py::F3");
+    let now = sarif("skipped a.py::F2; failed a.py::F3; failed b.py::F1");
+    assert_eq!(
+        compare(&before, &now),
+        "fixed a.py::F1; new b.py::F1; old a.py::F3; skipped a.py::F2"
+    );
+}
+
+#[test]
+fn a_test_is_named_in_any_usual_spelling() {
+    for (id, names, others) in [
+        (
+            "tests.test_a.TestA::test_x[a::b-1.5]",
+            "test_x|TestA::test_x|tests/test_a.py::TestA::test_x|tests.test_a.test_x|test_x[a::b-1.5]|tests/test_a.py|api/tests/test_a.py::TestA::test_x|TestA",
+            "test|test_x[2]|test_a|x|TestB::test_x|test_b.py::test_x|",
+        ),
+        ("m::test_p[\\ud55c]", "test_p[한]", "test_p[글]"),
+        (
+            "demo::billing::tests::half",
+            "half|billing::half|crate::billing::tests::half|src/billing.rs::half",
+            "cart::half|hal",
+        ),
+        ("demo::test_x::case_1", "test_x", "test_y"),
+        (
+            "com.shop.CartTest::adds(int)[1]",
+            "CartTest#adds|adds|adds()|com.shop.CartTest.adds",
+            "Cart#adds|add",
+        ),
+        (
+            "/r/cart.test.js::my cart > adds 1.5 f(x)",
+            "adds 1.5 f(x)|my cart > adds 1.5 f(x)|my cart adds 1.5 f(x)|cart.test.js > my cart > adds 1.5 f(x)",
+            "adds|adds 1.5 f",
+        ),
+        (
+            "ex.com/p::TestGo/two_words",
+            "TestGo/two_words|TestGo/two words|TestGo|p.TestGo/two_words",
+            "TestG|TestGo/two",
+        ),
+    ] {
+        let now = run(&format!("passed {id}"));
+        let named: Vec<_> =
+            [id].into_iter().chain(names.split('|')).chain(others.split('|')).collect();
+        for (name, tests) in (Compare { named: &named, ..Compare::of(&now) }).run().named {
+            assert_eq!(
+                tests.is_empty(),
+                others.split('|').any(|other| other == name),
+                "`{name}` for {id}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_named_test_that_did_not_load_was_broken() {
+    let statuses = |before: &Results, now: &Results| {
+        let found = Compare { before: Some(before), named: &["t"], ..Compare::of(now) }.run();
+        found.named["t"].iter().map(|test| (test.before, test.now)).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        statuses(&run("broken tests.m"), &run("passed tests.m.A::t")),
+        [(Some(Broken), Some(Passed))]
+    );
+    assert_eq!(statuses(&run("broken p"), &run("passed p/q::t")), [(None, Some(Passed))]);
+    assert_eq!(statuses(&run("failed m::t"), &run("")), [(Some(Failed), None)]);
+    let unbuilt = Results { format: Format::Cargo, ..run("broken demo") };
+    assert_eq!(statuses(&unbuilt, &run("passed tests/a.rs::t")), [(Some(Broken), Some(Passed))]);
+}
