@@ -3,6 +3,7 @@
 mod claims;
 mod context;
 mod contracts;
+mod docs;
 mod false_greens;
 mod faults;
 mod guard;

@@ -188,6 +188,11 @@ impl Repo {
 
     /// The same, with a person's answers.
     pub fn typing(&self, arguments: &str, keys: &str) -> Ran {
+        self.at_terminal(&format!("harness {arguments} --json"), keys)
+    }
+
+    /// A shell line whose standard input is a terminal.
+    pub fn at_terminal(&self, line: &str, keys: &str) -> Ran {
         let keyboard =
             openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
         grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
@@ -202,7 +207,7 @@ impl Repo {
         let mut keyboard = File::from(keyboard);
         // Ends of input, so that a question too many fails the test and does not hang it.
         keyboard.write_all(format!("{keys}\x04\x04\x04").as_bytes()).unwrap();
-        finish(self.command(&format!("harness {arguments} --json")).stdin(terminal))
+        finish(self.command(line).stdin(terminal))
     }
 
     /// Opens a task. The contract's file is outside the repository.
