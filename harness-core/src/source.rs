@@ -30,7 +30,7 @@ impl Source {
             return Err(problem.at(name, None).into());
         }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let source = Self::new(name, text.replace("\r\n", "\n"));
+        let source = Self::new(name, text.replace("\r\n", "\n").replace('\r', "\n"));
         if malformed {
             let problem = Problem::new("the text is not UTF-8", "save the file as UTF-8");
             return Err(source.at_byte(problem, source.text.find('\u{fffd}')).into());

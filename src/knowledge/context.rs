@@ -1,6 +1,6 @@
 //! What some work needs to know.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use harness_core::{PathSet, Result, State, TaskId, paths::literal_prefix};
 use harness_rules::{
@@ -32,17 +32,7 @@ impl Harness {
     /// What some work needs to know, within a budget, hard constraints first. No process is started.
     #[tracing::instrument(skip_all)]
     pub fn context(&self, query: &Query) -> Result<Routed> {
-        let disk = self.require_disk()?;
-        // A policy file speaks for its own folder, so only those above the work are read.
-        let paths = query.work.folders().into_iter().map(|folder| format!("{folder}{POLICY_FILE}"));
-        let sources = paths
-            .filter(|path| Policy::is_file(path) && disk.at(path).exists())
-            .map(|path| disk.read(&path));
-        let policy =
-            sources.collect::<Result<Vec<_>>>().and_then(|sources| Policy::from_sources(&sources));
-        // One of them may name a check of a folder elsewhere.
-        let policy = policy.map(Into::into).or_else(|_| self.policy())?;
-        Ok(self.route(query, &policy))
+        Ok(self.route(query, &*self.policy_above(&query.work)?))
     }
 
     /// The same under the policy that judges a task. Make the query with [`Harness::work_of`].
@@ -58,7 +48,24 @@ impl Harness {
         Ok(self.route(&query, &*self.policy_of(state)?).to_string())
     }
 
+    pub(crate) fn policy_above(&self, work: &Work) -> Result<Arc<Policy>> {
+        let disk = self.require_disk()?;
+        // A policy file speaks for its own folder, so only those above the work are read.
+        let paths = work.folders().into_iter().map(|folder| format!("{folder}{POLICY_FILE}"));
+        let sources = paths
+            .filter(|path| Policy::is_file(path) && disk.at(path).exists())
+            .map(|path| disk.read(&path));
+        let policy =
+            sources.collect::<Result<Vec<_>>>().and_then(|sources| Policy::from_sources(&sources));
+        // One of them may name a check of a folder elsewhere.
+        policy.map(Into::into).or_else(|_| self.policy())
+    }
+
     fn route(&self, query: &Query, policy: &Policy) -> Routed {
+        self.known(query).route(query, policy, &Disk::new(self.root()), self.now().date_naive())
+    }
+
+    pub(crate) fn known(&self, query: &Query) -> Known {
         let (mut known, folders) = (Known::default(), query.work.folders());
         if let Some(disk) = &self.disk() {
             let problems = &mut known.problems;
@@ -70,6 +77,6 @@ impl Harness {
                 known.instructions.extend(self.read_host_rules(disk, &folders, problems));
             }
         }
-        known.route(query, policy, &Disk::new(self.root()), self.now().date_naive())
+        known
     }
 }

@@ -61,7 +61,10 @@ impl Reach {
             .filter(|name| !policy.domains.iter().any(|domain| same(&domain.name, name)))
     }
 
-    fn domain_paths<'a>(&'a self, policy: &'a Policy) -> impl Iterator<Item = &'a PathSet> {
+    pub(super) fn domain_paths<'a>(
+        &'a self,
+        policy: &'a Policy,
+    ) -> impl Iterator<Item = &'a PathSet> {
         let named = policy
             .domains
             .iter()

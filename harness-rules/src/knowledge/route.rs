@@ -146,6 +146,29 @@ impl Known {
         Routed { signal: Signal { applying, loaded, ratio, not_applying }, ..routed }
     }
 
+    /// The patterns of the paths for which a rule or a decision has not been given yet.
+    pub fn awaited(
+        &self,
+        query: &Query,
+        policy: &Policy,
+        today: NaiveDate,
+    ) -> std::collections::BTreeSet<String> {
+        let rules = self
+            .rules
+            .iter()
+            .filter(|rule| rule.is_in_force(today))
+            .map(|rule| (rule.path(), &rule.reach));
+        let all = rules.chain(self.decisions.iter().map(|adr| (adr.path.clone(), &adr.reach)));
+        let awaited = all.filter(|(source, reach)| {
+            reach.suits(query.work.kind) && !query.already_given.contains(source)
+        });
+        awaited
+            .flat_map(|(_, reach)| reach.domain_paths(policy).chain([&reach.paths]))
+            .flat_map(PathSet::patterns)
+            .cloned()
+            .collect()
+    }
+
     /// The pieces that apply, the most pressing first, and how many things do not apply.
     fn offer(&self, query: &Query, policy: &Policy, today: NaiveDate) -> (Vec<Piece>, usize) {
         let work = &query.work;

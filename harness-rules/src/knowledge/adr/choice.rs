@@ -14,19 +14,21 @@ const DECISION: &str = "decision decisions thedecision decisionoutcome finaldeci
     결정 결정과이유 결정과근거 결정및근거 결정사항 결정내용 결정결과 최종결정 의사결정 결론 선택 최종선택 채택안";
 const VERDICT: &str = "decision verdict outcome result conclusion status chosen selected 결론 결정 결과 판단 판정 상태 평가 채택 채택여부 선택 여부";
 const WHY_NOT: &str = "rejected rejectedbecause whyrejected whynot whynotchosen whyitwasrejected rejectionreason reasonforrejection \
-    reasonrejected reason reasons 기각 기각이유 기각사유 이유 사유 미채택이유 미채택사유 탈락이유 거부이유 배제이유 버린이유";
+    reasonrejected reason reasons 기각 기각이유 기각사유 이유 사유 선택하지않은이유 채택하지않은이유 미채택이유 미채택사유 탈락이유 거부이유 배제이유 버린이유";
 const AGAINST: &str =
-    "cons con bad disadvantages drawbacks downsides weaknesses negative 단점 한계 문제점";
-const WON: &str = "chosen selected accepted adopted picked winner recommended preferred proposed 채택 채택함 채택됨 채택안 채택한다 선택 선택함 선택됨 선정 최종 권장";
-const LOST: &str = "rejected refused discarded declined dismissed deferred 기각 거절 기각됨 기각함 기각했다 기각한다 미채택 불채택 버림 탈락 거부 거부됨 배제 보류";
+    "cons con bad disadvantages drawbacks downsides weaknesses negative 단점 한계 문제 문제점";
+const WON: &str = "chosen selected accepted adopted picked winner recommended preferred proposed 채택 채택함 채택됨 채택안 채택한다 선택 선택함 선택됨 선정 최종 권장 추천";
+const LOST: &str = "rejected refused discarded declined dismissed deferred 기각 거절 비추천 기각됨 기각함 기각했다 기각한다 미채택 불채택 버림 탈락 거부 거부됨 배제 보류";
 const MOST_REASON_CHARS: usize = 500;
 
 /// Whether a remark says that its option won or lost.
 fn verdict(remark: &str) -> Option<bool> {
     let (label, rest) = remark.split_once(':').unwrap_or(("", remark));
     let is_stated = is_label(label, VERDICT);
-    if is_label(label, "whyrejected rejectedbecause whynot whynotchosen 기각이유 기각사유")
-        && rest.chars().any(char::is_alphanumeric)
+    if is_label(
+        label,
+        "whyrejected rejectedbecause whynot whynotchosen 기각이유 기각사유 선택하지않은이유 채택하지않은이유",
+    ) && rest.chars().any(char::is_alphanumeric)
     {
         return Some(false);
     }
@@ -46,7 +48,8 @@ fn verdict(remark: &str) -> Option<bool> {
         opening.iter().enumerate().any(says_won),
         !text.is_ascii() && words.last().is_some_and(|word| word == "채택"),
     );
-    let says_lost = opening.iter().chain(words.last()).any(|word| is_among(word, LOST))
+    let says_lost = ["선택하지 않", "채택하지 않"].iter().any(|words| text.contains(words))
+        || opening.iter().chain(words.last()).any(|word| is_among(word, LOST))
         || sentences(text).any(|sentence| sentence.starts_with("Rejected"));
     if (won || is_answer) && is_negated
         || (says_lost && !won)
@@ -94,7 +97,7 @@ pub fn split_verdict(name: &str) -> (&str, &str) {
 
 /// The record's decision: its opening statement, all of its text, and the line of its heading.
 fn decision(document: &Document) -> (String, String, usize) {
-    const STATED: &str = "chosenoption selectedoption chosensolution 선택 선택한옵션 선택된옵션 선택한대안 최종선택 채택안";
+    const STATED: &str = "chosenoption selectedoption chosensolution chosen selected 채택 선택 선택한옵션 선택된옵션 선택한대안 최종선택 채택안";
     let blocks = &document.blocks;
     let value = |text: &str, names| {
         text.split_once(':')
@@ -115,18 +118,20 @@ fn decision(document: &Document) -> (String, String, usize) {
         .filter(|block| block.shape != Shape::Header)
         .map(|block| one_line(&block.text))
         .collect();
-    let stated = (under.iter().chain(blocks).find_map(|block| value(&block.text, STATED)))
-        .or_else(|| value(&blocks[heading?].text, DECISION))
-        .or_else(|| {
-            Some(
-                said.iter()
-                    .take(if said.first()?.ends_with(':') { 2 } else { 1 })
-                    .cloned()
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            )
-        })
-        .or_else(|| blocks.iter().find_map(|block| value(&block.text, "decision 결정")));
+    let stated = (under.iter().find_map(|block| value(&block.text, STATED)).or_else(|| {
+        blocks.iter().find_map(|block| value(&block.text, "chosenoption selectedoption 최종선택"))
+    }))
+    .or_else(|| value(&blocks[heading?].text, DECISION))
+    .or_else(|| {
+        Some(
+            said.iter()
+                .take(if said.first()?.ends_with(':') { 2 } else { 1 })
+                .cloned()
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
+    })
+    .or_else(|| blocks.iter().find_map(|block| value(&block.text, "decision 결정")));
     (stated.unwrap_or_default(), said.join("; "), heading.map_or(0, |at| blocks[at].line))
 }
 
@@ -325,8 +330,8 @@ pub fn decide(
 fn labelled<'a>(option: &'a Candidate, labels: &'a str) -> impl Iterator<Item = &'a str> {
     option.notes.iter().filter_map(move |note| {
         let (label, rest) = note
-            .split_once(", because")
-            .filter(|(label, _)| label.len() < 8)
+            .split_once(" because ")
+            .filter(|(label, _)| label.len() < 6)
             .or_else(|| note.split_once(':'))?;
         Some(rest.trim()).filter(|rest| is_label(label, labels) && !rest.is_empty())
     })

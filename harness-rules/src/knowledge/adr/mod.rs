@@ -4,6 +4,7 @@ mod choice;
 mod comeback;
 mod header;
 mod options;
+mod prose;
 #[cfg(test)]
 mod tests;
 mod write;

@@ -17,7 +17,7 @@ const PARTS: &str = "pros pro cons con proscons prosandcons good bad neutral adv
     note notes example examples cost effort complexity comparison comparisonmatrix evaluation assessment analysis \
     recommendation implementation references consequences criteria evaluationcriteria reconsiderwhen knownby \
     장점 단점 장단점 설명 개요 내용 결론 결정 결과 판단 평가 이유 사유 근거 특징 비교 비교표 요약 기각 기각이유 기각사유 채택 선택 \
-    선택이유 채택이유 최종선택 최종결정 한계 문제점 리스크 트레이드오프 참고";
+    선택이유 채택이유 선택하지않은이유 채택하지않은이유 문제 최종선택 최종결정 한계 문제점 리스크 트레이드오프 참고";
 
 /// What a section's heading says of its options.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,7 +53,7 @@ pub fn section_kind(heading: &str) -> Option<Listed> {
     const AROUND: &str = "considered other the of and we possible evaluated explored available potential pro con design \
         analysis comparison reviewed weighed were that they chosen taken out selected consideration decision \
         architecture implementation trade off tradeoff reason rationale for \
-        고려 고려한 고려된 고려했던 검토 검토한 검토된 검토했던 비교 비교한 분석 평가 및 다른 가능한 이유 사유 장단점 채택하지 선택하지 각 별 주요 사항 그 트레이드오프";
+        고려 고려한 고려된 고려했던 검토 검토한 검토된 검토했던 비교 비교한 분석 평가 및 다른 가능한 이유 사유 장단점 채택하지 선택하지 각 별 주요 사항 그 와 과 트레이드오프";
     heading.split(['(', '/', '—', ':']).take(2).find_map(|part| {
         let words = label_words(part);
         let has = |list: &str| {
@@ -129,7 +129,12 @@ fn section_at(document: &Document, index: usize) -> Option<(Vec<Candidate>, List
     let (block, under) = (&document.blocks[index], || document.under(index));
     if let Some(level) = block.level() {
         let listed = section_kind(&block.text).filter(|_| level > 1 || index > 0)?;
-        return Some((options_in(under()), listed, under().len()));
+        let options = Some(options_in(under())).filter(|options| !options.is_empty());
+        return Some((
+            options.unwrap_or_else(|| super::prose::turned_down(under())),
+            listed,
+            under().len(),
+        ));
     }
     let (label, rest) = block.text.split_once(':').unwrap_or((&block.text, ""));
     let is_marked = block.bold > 0 || label.len() < block.text.len();
@@ -153,8 +158,9 @@ fn section_at(document: &Document, index: usize) -> Option<(Vec<Candidate>, List
 fn is_part(block: &Block) -> bool {
     let head = if block.bold > 0 { &block.text[..block.bold] } else { &block.text };
     is_label(head.split([':', '(']).next().unwrap_or_default(), PARTS)
-        || head.starts_with("Good, ")
-        || head.starts_with("Bad, ")
+        || ["Good, ", "Bad, ", "Good because", "Bad because"]
+            .iter()
+            .any(|start| head.starts_with(start))
 }
 
 fn options_in(body: &[Block]) -> Vec<Candidate> {
@@ -412,7 +418,11 @@ impl Candidate {
             _ => (head, ""),
         };
         let (label, head) = split_label(head);
-        let (inner, tail) = if head.is_empty() { split_label(tail) } else { (None, tail) };
+        let (inner, tail) = if head.is_empty() {
+            split_label(tail.trim_start_matches([' ', ':', '-', '–', '—']))
+        } else {
+            (None, tail)
+        };
         let (head, tail) = (one_line(head), one_line(tail));
         let (name, said) = if head.is_empty() { name_and_remark(&tail) } else { (&*head, &*tail) };
         // `Tool, 900 stars` goes on with a figure, which is no reason.
