@@ -9,7 +9,7 @@ use harness_rules::{
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::decisions::adr_homes;
+use super::{decisions::adr_homes, index::problems_of};
 use crate::Harness;
 
 /// What the doctor found.
@@ -48,14 +48,8 @@ impl Harness {
     pub fn doctor(&self, thorough: bool) -> Result<Diagnosis> {
         let (disk, content, mut problems) = (self.require_disk()?, self.all_files()?, Vec::new());
         let files: Vec<&str> = content.files().iter().map(|file| &*file.path).collect();
-        let policy = self.policy().map_err(|error| {
-            problems.extend(
-                error
-                    .problems()
-                    .into_iter()
-                    .map(|it| if it.file.is_some() { it } else { it.at(POLICY_FILE, None) }),
-            );
-        });
+        let policy =
+            self.policy().map_err(|error| problems.extend(problems_of(POLICY_FILE, &error)));
         let policy = policy.as_deref().ok();
         let rules = self.read_rules(&disk, &mut problems);
         let mut decisions = self.read_adrs(&disk, &adr_homes(&content), &mut problems);

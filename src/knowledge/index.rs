@@ -2,16 +2,16 @@
 //! for as long as each file's size and time stay the same. Losing it is harmless.
 
 use std::{
-    collections::HashMap,
     fs::{self, DirEntry},
     path::PathBuf,
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
-use harness_core::{Digest, Problem, Result, Source, to_json};
+use harness_core::{Digest, Error, Problem, Result, Source, to_json};
 use harness_rules::knowledge::Disk;
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::shelf::MOST_DEPTH;
 use crate::{Harness, files::write_whole};
 
 /// Raise it when a reader's results change.
@@ -25,42 +25,40 @@ const SETTLED: Duration = Duration::from_secs(2);
 type Stamp = (u64, u64);
 
 impl Harness {
-    /// Parses files that are usually read together, and that go by `name`.
+    /// Parses the `wanted` files in and below a folder.
     pub(super) fn read_all<T: Serialize + DeserializeOwned>(
         &self,
         disk: &Disk,
-        name: &str,
-        files: Vec<(String, DirEntry)>,
+        folder: &str,
+        wanted: fn(&str) -> bool,
         problems: &mut Vec<Problem>,
         parse: impl Fn(&Source) -> Result<T>,
     ) -> Vec<T> {
-        let index = self.index_of(name).filter(|_| files.len() >= LEAST_FILES);
-        let stored =
-            index.as_ref().and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default();
-        let known: Vec<(String, Option<Stamp>, T)> =
-            serde_json::from_str(&stored).unwrap_or_default();
-        let mut known: HashMap<_, _> =
-            known.into_iter().map(|(path, stamp, item)| (path, (stamp, item))).collect();
-        let (mut read, mut is_stale, now) =
-            (Vec::with_capacity(files.len()), false, SystemTime::now());
-        for (path, entry) in files {
-            let stamp = stamp(&entry, now);
-            let item = match known.remove(&path).filter(|(old, _)| stamp.is_some() && *old == stamp)
+        let mut files = files_in(disk, folder, MOST_DEPTH, SystemTime::now());
+        files.sort();
+        let index = self.index_of(folder).filter(|_| files.len() >= LEAST_FILES);
+        let stored = index.as_ref().and_then(|path| fs::read_to_string(path).ok());
+        let known = stored.and_then(|text| {
+            serde_json::from_str::<Vec<(String, Option<Stamp>, Box<T>)>>(&text).ok()
+        });
+        let mut known = known.unwrap_or_default().into_iter().peekable();
+        let (mut read, mut is_stale) = (Vec::with_capacity(files.len()), false);
+        for (path, stamp) in files {
+            while known.next_if(|(old, ..)| *old < path).is_some() {}
+            let item = match known
+                .next_if(|(old, then, _)| stamp.is_some() && (old, then) == (&path, &stamp))
             {
-                Some((_, item)) => Ok(item),
+                Some((.., item)) => Ok(item),
+                None if !wanted(&path) => continue,
                 None => disk
                     .read(&path)
                     .and_then(|source| parse(&source))
+                    .map(Box::new)
                     .inspect(|_| is_stale |= stamp.is_some()),
             };
             match item {
                 Ok(item) => read.push((path, stamp, item)),
-                Err(error) => problems.extend(
-                    error
-                        .problems()
-                        .into_iter()
-                        .map(|it| if it.file.is_some() { it } else { it.at(&path, None) }),
-                ),
+                Err(error) => problems.extend(problems_of(&path, &error)),
             }
         }
         if let (Some(index), Some(state), true) = (&index, &self.parts.state_dir, is_stale) {
@@ -68,7 +66,7 @@ impl Harness {
             let _ = harness_evidence::ensure_state_dir(state)
                 .is_ok_and(|_| write_whole(index, &to_json(&read)).is_ok());
         }
-        read.into_iter().map(|(.., item)| item).collect()
+        read.into_iter().map(|(.., item)| *item).collect()
     }
 
     fn index_of(&self, name: &str) -> Option<PathBuf> {
@@ -85,4 +83,31 @@ fn stamp(entry: &DirEntry, now: SystemTime) -> Option<Stamp> {
     let about = entry.metadata().ok().filter(fs::Metadata::is_file)?;
     let time = about.modified().ok().filter(|time| *time + SETTLED < now)?;
     Some((about.len(), time.duration_since(UNIX_EPOCH).ok()?.as_nanos() as u64))
+}
+
+fn files_in(
+    disk: &Disk,
+    folder: &str,
+    depth: usize,
+    now: SystemTime,
+) -> Vec<(String, Option<Stamp>)> {
+    let mut found = Vec::new();
+    for (name, entry) in disk.list(folder).into_iter().filter(|(name, _)| !name.starts_with('.')) {
+        let path = [folder, &name].concat();
+        match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            true if depth > 0 => found.extend(files_in(disk, &format!("{path}/"), depth - 1, now)),
+            true => {}
+            false => found.push((path, stamp(&entry, now))),
+        }
+    }
+    found
+}
+
+/// An error's problems. Those that name no file are put down to `path`.
+pub(super) fn problems_of(path: &str, error: &Error) -> Vec<Problem> {
+    error
+        .problems()
+        .into_iter()
+        .map(|it| if it.file.is_some() { it } else { it.at(path, None) })
+        .collect()
 }

@@ -11,7 +11,7 @@ use harness_rules::knowledge::{Adr, Disk, Instructions, RULES_DIR, Rule};
 use crate::Harness;
 
 /// How far below a folder its files are looked for, and how far below `docs` a folder of records.
-const MOST_DEPTH: usize = 3;
+pub(super) const MOST_DEPTH: usize = 3;
 
 impl Harness {
     /// The worktree's files, unless it is not on disk.
@@ -40,10 +40,13 @@ impl Harness {
     }
 
     pub(super) fn read_rules(&self, disk: &Disk, problems: &mut Vec<Problem>) -> Vec<Rule> {
-        let files = files_in(disk, &format!("{RULES_DIR}/"), MOST_DEPTH, &|path| {
-            Rule::id_of(path).is_some()
-        });
-        self.read_all(disk, RULES_DIR, files, problems, Rule::parse)
+        self.read_all(
+            disk,
+            &format!("{RULES_DIR}/"),
+            |path| Rule::id_of(path).is_some(),
+            problems,
+            Rule::parse,
+        )
     }
 
     /// The records of the projects in these folders.
@@ -56,8 +59,13 @@ impl Harness {
         let folders: BTreeSet<String> =
             homes.iter().flat_map(|home| adr_folders(disk, home, 0)).collect();
         let mut read = |folder: &String| {
-            let files = files_in(disk, folder, MOST_DEPTH, &|path| Adr::home_of(path).is_some());
-            self.read_all(disk, folder, files, problems, |source| Ok(Adr::parse(source)))
+            self.read_all(
+                disk,
+                folder,
+                |path| Adr::home_of(path).is_some(),
+                problems,
+                |source| Ok(Adr::parse(source)),
+            )
         };
         folders.iter().flat_map(&mut read).collect()
     }
@@ -74,11 +82,14 @@ impl Harness {
             homes.iter().rev().flat_map(|home| Instructions::FOLDERS.map(|name| (home, name)))
         {
             let folder = format!("{home}{name}");
-            let files =
-                files_in(disk, &folder, MOST_DEPTH, &|path| Instructions::home_of(path).is_some());
-            found.extend(self.read_all(disk, &folder, files, problems, |source| {
-                Ok(Instructions::parse(source, home))
-            }));
+
+            found.extend(self.read_all(
+                disk,
+                &folder,
+                |path| Instructions::home_of(path).is_some(),
+                problems,
+                |source| Ok(Instructions::parse(source, home)),
+            ));
         }
         let mut seen = std::collections::HashSet::new();
         found.retain(|file| seen.insert((file.text.clone(), file.paths.clone())));
@@ -101,24 +112,4 @@ pub(super) fn adr_folders(disk: &Disk, folder: &str, depth: usize) -> Vec<String
         _ => Vec::new(),
     };
     disk.list(folder).into_iter().flat_map(below).collect()
-}
-
-fn files_in(
-    disk: &Disk,
-    folder: &str,
-    depth: usize,
-    wanted: &dyn Fn(&str) -> bool,
-) -> Vec<(String, DirEntry)> {
-    let mut found = Vec::new();
-    for (name, entry) in disk.list(folder) {
-        let path = [folder, &name].concat();
-        match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            true if depth > 0 => {
-                found.extend(files_in(disk, &format!("{path}/"), depth - 1, wanted))
-            }
-            false if !name.starts_with('.') && wanted(&path) => found.push((path, entry)),
-            _ => {}
-        }
-    }
-    found
 }

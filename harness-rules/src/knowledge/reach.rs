@@ -65,10 +65,10 @@ impl Reach {
         &'a self,
         policy: &'a Policy,
     ) -> impl Iterator<Item = &'a PathSet> {
-        let named = policy
+        let named = self
             .domains
             .iter()
-            .filter(|domain| self.domains.iter().any(|name| same(&domain.name, name)));
+            .flat_map(|name| policy.domains.iter().filter(|domain| same(&domain.name, name)));
         named.map(|domain| &domain.paths)
     }
 }

@@ -40,7 +40,7 @@ pub(super) fn is_hangul(c: char) -> bool {
 
 /// Whether `word` is in a list of words parted by spaces.
 pub(super) fn is_among(word: &str, list: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
+    list.contains(word) && list.split(' ').any(|listed| listed == word)
 }
 
 /// The words of a text as they are written. A change of script ends a word, as in `Redis를`.
