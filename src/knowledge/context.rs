@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use harness_core::{PathSet, Result, State, TaskId, paths::literal_prefix};
+use harness_core::{PathSet, Problem, Result, State, TaskId, paths::literal_prefix};
 use harness_rules::{
     POLICY_FILE, Policy,
     knowledge::{Adr, Disk, Instructions, Known, Query, Routed, Work},
@@ -22,6 +22,33 @@ impl Harness {
         Work { files, areas: PathSet::new(areas), kind: None }
     }
 
+    /// A path or glob on this machine, as a path from the root. The root itself is `.`.
+    pub fn relative(&self, whole: &Path) -> Result<String> {
+        let outside = || {
+            Problem::new(
+                format!("{} is outside the repository", whole.display()),
+                "give a path inside it",
+            )
+        };
+        let path = Disk::inside(self.root(), whole).ok_or_else(outside)?;
+        let path = if path.is_empty() { ".".into() } else { path };
+        Problem::none(PathSet::new([&path]).problems("path")).map(|()| path)
+    }
+
+    /// The query for these paths or, with none, for a task's work. A task also gives the kind of work.
+    pub fn query(&self, task: Option<&TaskId>, paths: &[String]) -> Result<Query> {
+        let of_task = task
+            .map(|task| self.state(task))
+            .transpose()?
+            .map(|state| self.work_of(&state))
+            .unwrap_or_default();
+        Ok(Query::new(if paths.is_empty() {
+            of_task
+        } else {
+            Work { kind: of_task.kind, ..self.work(paths) }
+        }))
+    }
+
     /// A task's work: its scope, what it has changed, and its kind.
     pub fn work_of(&self, state: &State) -> Work {
         let mut work = self.work(state.contract.scope.patterns());
@@ -35,7 +62,7 @@ impl Harness {
         Ok(self.route(query, &*self.policy_above(&query.work)?))
     }
 
-    /// The same under the policy that judges a task. Make the query with [`Harness::work_of`].
+    /// The same under the policy that judges a task. See [`Harness::query`].
     #[tracing::instrument(skip(self, query))]
     pub fn task_context(&self, task: &TaskId, query: &Query) -> Result<Routed> {
         Ok(self.route(query, &*self.pinned_policy(self.summary(task)?.policy)?))

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use harness::{
-    Harness, Kind, PathSet, Problem, Result, Waiting,
+    Harness, Kind, Result, TaskId, Waiting,
     knowledge::{Query, Severity},
 };
 
@@ -14,24 +14,7 @@ use crate::{
 
 /// A path or glob as typed in the working directory, relative to the root.
 pub fn from_root(harness: &Harness, typed: &Path) -> Result<String> {
-    let whole = std::env::current_dir().unwrap_or_default().join(typed);
-    let real = || {
-        whole.ancestors().find_map(|known| {
-            Some(known.canonicalize().ok()?.join(whole.strip_prefix(known).ok()?))
-        })
-    };
-    let inside =
-        |path: &Path| Some(format!("./{}", path.strip_prefix(harness.root()).ok()?.display()));
-    let paths = PathSet::new(inside(&whole).or_else(|| inside(&real()?)));
-    Problem::none(paths.problems("path"))?;
-    let outside = || {
-        Problem::new(
-            format!("{} is outside the repository", typed.display()),
-            "give a path inside it",
-        )
-        .into()
-    };
-    paths.patterns().first().cloned().ok_or_else(outside)
+    harness.relative(&std::env::current_dir().unwrap_or_default().join(typed))
 }
 
 #[derive(clap::Args)]
@@ -49,53 +32,54 @@ pub struct Context {
 impl Context {
     pub fn run(self, session: &Session) -> Result<Output> {
         let harness = session.harness()?;
-        let task = match &session.task {
-            Some(part) => Some(harness.find(Some(part))?),
-            None => harness
-                .current()?
-                .filter(|task| harness.summary(task).is_ok_and(|it| it.waiting != Waiting::Nobody)),
-        };
-        let of_task = task
-            .as_ref()
-            .map(|task| harness.state(task))
-            .transpose()?
-            .map(|state| harness.work_of(&state));
-        let kind = self.kind.or(of_task.as_ref().and_then(|work| work.kind));
-        let typed =
+        let task = task_at_hand(&harness, session.task.as_deref())?;
+        let mut paths =
             self.paths.iter().map(|path| from_root(&harness, path)).collect::<Result<Vec<_>>>()?;
-        let mut query = Query::new(match of_task {
-            _ if !typed.is_empty() => harness.work(typed),
-            Some(work) => work,
-            None => harness.work(
-                from_root(&harness, Path::new(".")).into_iter().filter(|folder| folder != "**"),
-            ),
-        });
-        (query.work.kind, query.budget) = (kind, self.budget);
-        let routed = task
-            .map_or_else(|| harness.context(&query), |task| harness.task_context(&task, &query))?;
-
-        let (document, signal) = (routed.to_string(), routed.signal);
-        let mut text = Text::default();
-        text.document(&document);
-        let mut output = Output::new(text, &routed);
-        output.json["bytes"] = document.len().into();
-        let summary = format!(
-            "{} of {} bytes; signal-to-noise {:.2} ({} of {} instructions apply); {} left out, {} do not apply",
-            document.len(),
-            self.budget,
-            signal.ratio,
-            signal.applying,
-            signal.loaded,
-            routed.left_out.len(),
-            signal.not_applying
-        );
-        // The budget is for all that is printed, so a full page has its figures on the other stream.
-        match document.len() + summary.len() < self.budget {
-            true => drop(output.text.line(DIM, summary)),
-            false => Text::default().line(DIM, summary).eprint(),
+        if paths.is_empty() && task.is_none() {
+            paths.extend(
+                from_root(&harness, Path::new(".")).into_iter().filter(|folder| folder != "."),
+            );
         }
-        Ok(output)
+        let mut query = harness.query(task.as_ref(), &paths)?;
+        (query.work.kind, query.budget) = (self.kind.or(query.work.kind), self.budget);
+        routed(&harness, task, &query)
     }
+}
+
+/// The task that is named, or else the current one while it is open.
+pub fn task_at_hand(harness: &Harness, named: Option<&str>) -> Result<Option<TaskId>> {
+    let is_open =
+        |task: &TaskId| harness.summary(task).is_ok_and(|it| it.waiting != Waiting::Nobody);
+    match named {
+        Some(_) => harness.find(named).map(Some),
+        None => Ok(harness.current()?.filter(is_open)),
+    }
+}
+
+pub fn routed(harness: &Harness, task: Option<TaskId>, query: &Query) -> Result<Output> {
+    let routed =
+        task.map_or_else(|| harness.context(query), |task| harness.task_context(&task, query))?;
+    let (document, signal) = (routed.to_string(), routed.signal);
+    let mut text = Text::default();
+    text.document(&document);
+    let mut output = Output::new(text, &routed);
+    output.json["bytes"] = document.len().into();
+    let summary = format!(
+        "{} of {} bytes; signal-to-noise {:.2} ({} of {} instructions apply); {} left out, {} do not apply",
+        document.len(),
+        query.budget,
+        signal.ratio,
+        signal.applying,
+        signal.loaded,
+        routed.left_out.len(),
+        signal.not_applying
+    );
+    // The budget is for all that is printed, so a full page has its figures on the other stream.
+    match document.len() + summary.len() < query.budget {
+        true => drop(output.text.line(DIM, summary)),
+        false => Text::default().line(DIM, summary).eprint(),
+    }
+    Ok(output)
 }
 
 #[derive(clap::Args)]

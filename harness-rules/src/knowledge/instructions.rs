@@ -44,6 +44,17 @@ impl Disk {
         Some(parts?.join("/"))
     }
 
+    /// A path on this machine as a path from `root`, if it is below it. It need not exist yet.
+    pub fn inside(root: &Path, whole: &Path) -> Option<String> {
+        let real = || {
+            whole.ancestors().find_map(|known| {
+                Some(known.canonicalize().ok()?.join(whole.strip_prefix(known).ok()?))
+            })
+        };
+        let below = |path: &Path| joined("", path.strip_prefix(root).ok()?.to_str()?);
+        below(whole).or_else(|| below(&real()?))
+    }
+
     /// A file's text.
     pub fn read(&self, path: &str) -> Result<Source> {
         let real = self.real(path).map(|real| self.at(&real)).filter(|real| real.is_file());

@@ -104,8 +104,8 @@ impl RuleFile {
         for (_, field, what, hint) in needs.into_iter().filter(|(lacking, ..)| *lacking) {
             problems.push(Problem::new(format!("the rule does not say {what}"), hint).field(field));
         }
-        let until = Until::parse(&self.until).map_err(|problem| {
-            problems.extend((!is_blank(&self.until)).then(|| problem.field("until")));
+        let until = Until::parse(&self.until).map_err(|error| {
+            problems.extend(error.problems().into_iter().filter(|_| !is_blank(&self.until)))
         });
         let enforced_by = self.enforcement().map_err(|faults| problems.extend(faults));
         let (Ok(until), Ok(enforced_by), true) = (until, enforced_by, problems.is_empty()) else {

@@ -8,7 +8,7 @@ use std::fmt;
 use chrono::NaiveDate;
 pub use enforce::{RuleBook, Violation};
 pub use file::{Enforcer, RuleFile};
-use harness_core::{PathSet, Problem, Result, Source};
+use harness_core::{PathSet, Result, Source};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -102,11 +102,11 @@ pub struct Pattern {
 
 impl Until {
     /// Reads a date or a condition. What looks like a date must be one.
-    pub fn parse(text: &str) -> Result<Self, Problem> {
+    pub fn parse(text: &str) -> Result<Self> {
         let is_numeric = |c: char| !c.is_alphabetic() || "년월일".contains(c);
         match parse_date(text) {
             Ok(date) => Ok(Self::Date(date)),
-            Err(problem) if text.chars().all(is_numeric) => Err(problem),
+            Err(problem) if text.chars().all(is_numeric) => Err(problem.field("until").into()),
             Err(_) => Ok(Self::Condition(text.trim().into())),
         }
     }
