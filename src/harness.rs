@@ -85,6 +85,12 @@ impl Harness {
         &*self.parts.store
     }
 
+    /// The address by which git knows this worktree's user. It names a person, and proves nothing.
+    pub fn user_email(&self) -> Option<String> {
+        let email = harness_evidence::Git::new(self.root()).ask(&["config", "user.email"]);
+        email.ok()?.filter(|email| !email.is_empty())
+    }
+
     pub(crate) fn now(&self) -> DateTime<Utc> {
         self.parts.clock.now()
     }

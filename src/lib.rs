@@ -30,6 +30,7 @@
 //! | take each step yourself, in an order the compiler checks | [`Harness::start`], [`standard`] |
 //! | take any step by value, as the CLI does | [`Harness::execute`], [`Command`] |
 //! | show a person what they decide on | [`Harness::report`] |
+//! | work inside Claude Code, Codex or another host | [`hosts`] |
 //! | define a workflow | [`workflow!`], [`Definition`], [`Guard`] |
 //! | replace the store, the executor or the clock | [`Builder`] |
 
@@ -40,6 +41,7 @@ mod files;
 mod gather;
 pub mod guard;
 mod harness;
+pub mod hosts;
 mod import;
 mod init;
 pub mod knowledge;

@@ -3,8 +3,8 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    adr, claims, context, evidence, gates, guard, import, inspect, learning, rule, run, setup,
-    steps, team, testimony, workflow,
+    adr, claims, context, evidence, gates, guard, hosts, import, inspect, learning, rule, run,
+    setup, steps, team, testimony, workflow,
 };
 
 const OVERVIEW: &str = "\
@@ -12,7 +12,7 @@ Makes a coding agent's \"done\" believable.
 
 Usage: harness <command> [--json] [--task ID]
 
-Set up       init, demo, completions
+Set up       init, uninstall, demo, completions
 The work     start, import, baseline, verify, report, next, step, run
 On the way   note, observe, amend, waive, escalate, abandon, opinion
 A person     approve, accept, reject, resume, close, promote
@@ -20,6 +20,7 @@ Look         status, review, brief, log, list, switch, triage, stats
 A team       share, ci, recover
 Knowledge    context, rule, adr, doctor, mistake, retro, audit
 Tools        guard, check, claims, evidence, workflow, schema
+For hosts    hook, mcp
 
 start → approve → baseline → (the change) → verify → report → accept
 
@@ -43,6 +44,15 @@ pub struct Cli {
 pub enum Command {
     /// Write harness.toml, with the checks of the projects found here
     Init(setup::Init),
+    /// Take Harness's hooks and MCP server out of the hosts' settings
+    Uninstall(hosts::Uninstall),
+    /// Answer an agent host's hook. `harness init --host` registers it
+    Hook {
+        /// claude, codex, gemini, copilot or cursor
+        host: harness::hosts::Host,
+    },
+    /// Serve the agent's commands over MCP, on standard input and output
+    Mcp,
     /// Play the whole pipeline on a temporary repository with a real bug
     Demo,
     /// Print completions for a shell

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod contract;
 mod hook;
+mod mcp;
 mod output;
 mod person;
 mod progress;
@@ -14,7 +15,11 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::{args::Cli, output::Output, session::Session};
+use crate::{
+    args::{Cli, Command},
+    output::Output,
+    session::Session,
+};
 
 fn main() -> ExitCode {
     if let Some(exit) = hook::dispatch() {
@@ -29,5 +34,14 @@ fn main() -> ExitCode {
         Err(usage) => usage.exit(),
     };
     let session = Session { task: cli.task };
+    // These two own standard output.
+    match cli.command {
+        Command::Hook { host } => return hook::run(host),
+        Command::Mcp => {
+            return mcp::serve(&session)
+                .map_or_else(|error| Output::from(error).emit(false), |()| ExitCode::SUCCESS);
+        }
+        _ => {}
+    }
     commands::run(cli.command, &session).unwrap_or_else(Output::from).emit(cli.json)
 }

@@ -62,6 +62,11 @@ impl Text {
         self.line(PLAIN, format!("  → {}", problem.hint));
     }
 
+    /// The text without its styles.
+    pub fn plain(&self) -> String {
+        anstream::adapter::strip_str(&self.0).to_string()
+    }
+
     pub fn print(&self) -> std::io::Result<()> {
         anstream::stdout().write_all(self.0.as_bytes())
     }

@@ -1,16 +1,13 @@
 //! Knowing that a person is there, and asking them.
 
-use std::{
-    io::{IsTerminal, stdin},
-    process::Command,
-};
+use std::io::{IsTerminal, stdin};
 
 use harness::{Assurance, Error, Harness, Person, Refusal, Result};
 
 use crate::output::{BOLD, Text};
 
 /// Variables that the runner and the agent hosts give to the commands they run.
-const AGENT_MARKS: [&str; 13] = [
+pub const AGENT_MARKS: [&str; 13] = [
     "HARNESS_AGENT",
     "AI_AGENT",
     "CLAUDECODE",
@@ -49,14 +46,9 @@ pub fn outside_any_agent(harness: &Harness) -> Result<Person, Refusal> {
             format!("this is a person's command, and it was run under an agent ({mark} is set)");
         return Err(Refusal::new("needs-person", message, ASK_A_PERSON));
     }
-    let email =
-        Command::new("git").args(["config", "user.email"]).current_dir(harness.root()).output();
-    let email = email.ok().map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
-    let mut names = email.into_iter().chain(std::env::var("USER"));
-    Ok(Person::new(
-        names.find(|name| !name.is_empty()).unwrap_or("unnamed".into()),
-        Assurance::Terminal,
-    ))
+    let name =
+        harness.user_email().or_else(|| std::env::var("USER").ok().filter(|name| !name.is_empty()));
+    Ok(Person::new(name.unwrap_or("unnamed".into()), Assurance::Terminal))
 }
 
 /// Asks for one line. `None` at the end of input.

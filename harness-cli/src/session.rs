@@ -13,7 +13,7 @@ pub struct Session {
 }
 
 impl Session {
-    fn builder(&self) -> Result<Builder> {
+    pub fn builder(&self) -> Result<Builder> {
         Harness::builder(std::env::current_dir().map_err(|cause| Error::io("enter", ".", cause))?)
     }
 

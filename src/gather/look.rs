@@ -214,7 +214,7 @@ pub(crate) fn line_diff(change: &TextChange) -> TextDiff<'_, '_, str> {
 }
 
 /// The lines that a change adds and removes, and the digest of each of its hunks.
-fn measure(change: &TextChange) -> ((u32, u32), Vec<Digest>) {
+pub(crate) fn measure(change: &TextChange) -> ((u32, u32), Vec<Digest>) {
     let diff = line_diff(change);
     let edits = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
     let lines = edits.fold((0, 0), |(added, removed), op| {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub(crate) use checks::Job;
 use harness_core::{Command, Facts, Result, State, Workflow};
-pub(crate) use look::{Look, diff_signals, is_paperwork, line_diff};
+pub(crate) use look::{Look, diff_signals, is_paperwork, line_diff, measure};
 
 use crate::Harness;
 

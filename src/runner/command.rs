@@ -10,7 +10,10 @@ use super::{
     Agent, AgentError, Brief, Request, ReviewBrief, Reviewer,
     protocol::{last_object, plain_reply, tail},
 };
-use crate::STATE_DIR;
+use crate::{
+    STATE_DIR,
+    hosts::{Headless, Host},
+};
 
 const PLACEHOLDER: &str = "{prompt}";
 /// Linux takes at most 128 KiB in one argument.
@@ -40,6 +43,8 @@ const MOST_OUTPUT_BYTES: usize = 4 << 20;
 pub struct CommandAgent {
     script: String,
     input: Input,
+    /// A host makes its own script for each turn.
+    host: Option<Headless>,
 }
 
 /// How the program gets its brief.
@@ -50,8 +55,17 @@ enum Input {
     PromptAsArgument,
 }
 
-/// What a program printed or, if it did not exit with 0, what happened.
-type Printed = std::result::Result<String, String>;
+/// What a program printed and, if it did not exit with 0, what happened.
+pub(super) struct Printed {
+    pub stdout: String,
+    pub fault: Option<String>,
+}
+
+impl Printed {
+    fn into_result(self) -> Result<String, String> {
+        self.fault.map_or(Ok(self.stdout), Err)
+    }
+}
 
 impl CommandAgent {
     /// An agent that runs this shell command for each turn.
@@ -61,7 +75,23 @@ impl CommandAgent {
         }
         let input =
             if command.contains(PLACEHOLDER) { Input::PromptAsArgument } else { Input::Json };
-        Ok(Self { script: with_prompt_variable(command)?, input })
+        Ok(Self { script: with_prompt_variable(command)?, input, host: None })
+    }
+
+    /// Claude Code, Codex or Gemini CLI, with these further arguments.
+    ///
+    /// Each turn resumes the last one's session and counts its own cost. No permission is bypassed
+    /// unless the arguments say so. If the host skipped Harness's hooks, the reply has a note of it.
+    pub fn host(
+        host: Host,
+        arguments: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self> {
+        let headless = Headless::new(host, arguments.into_iter().map(Into::into).collect())?;
+        Ok(Self { host: Some(headless), ..Self::reading_a_prompt(host.to_string()) })
+    }
+
+    pub(super) fn reading_a_prompt(script: String) -> Self {
+        Self { script, input: Input::PromptOnStdin, host: None }
     }
 
     /// Gives it the brief's text on standard input, unless it takes `{prompt}`, and reads plain text back.
@@ -69,7 +99,7 @@ impl CommandAgent {
         if self.input == Input::Json { Self { input: Input::PromptOnStdin, ..self } } else { self }
     }
 
-    fn run(
+    pub(super) fn run(
         &self,
         request: Request<'_, impl serde::Serialize>,
         (task, root): (&TaskId, &Path),
@@ -99,25 +129,29 @@ impl CommandAgent {
         })?;
         let [stdout, stderr] = [&stdout, &stderr].map(|bytes| String::from_utf8_lossy(bytes));
         let last_words = tail(if stderr.trim().is_empty() { &stdout } else { &stderr }, 1000);
+        let printed = |fault| Ok(Printed { stdout: stdout.to_string(), fault });
         match finished.ending {
-            Ending::Exited(0) => Ok(Ok(stdout.into_owned())),
+            Ending::Exited(0) => printed(None),
             // The shell's own codes. A mistyped command should need no person's answer.
             Ending::Exited(126 | 127) => Err(Error::system(
                 format!("the command could not be run: {last_words}"),
                 format!("check its name, and that it can be run from {}", root.display()),
             )),
-            ending if last_words.is_empty() => Ok(Err(format!("it {ending}"))),
-            ending => Ok(Err(format!("it {ending}: {last_words}"))),
+            ending if last_words.is_empty() => printed(Some(format!("it {ending}"))),
+            ending => printed(Some(format!("it {ending}: {last_words}"))),
         }
     }
 }
 
 impl Agent for CommandAgent {
     fn turn(&mut self, brief: &Brief) -> Result<Reply, AgentError> {
+        if let Some(headless) = &self.host {
+            return Ok(super::host::turn(headless, brief)?);
+        }
         let place = (&brief.task, &*brief.root);
         let printed =
             self.run(Request::new("agent", brief), place, brief.seconds_left, &brief.cancel)?;
-        let reply = printed.and_then(|text| match self.input {
+        let reply = printed.into_result().and_then(|text| match self.input {
             Input::Json => last_object(&text).map_err(|fault| {
                 format!("{fault}. A program that answers in plain text needs `{PLACEHOLDER}` or `--prompt-only`")
             }),
@@ -130,10 +164,13 @@ impl Agent for CommandAgent {
 
 impl Reviewer for CommandAgent {
     fn review(&mut self, brief: &ReviewBrief) -> Result<Review, AgentError> {
+        if let Some(headless) = &self.host {
+            return super::host::review(headless, brief);
+        }
         let place = (&brief.task, &*brief.root);
         let printed =
             self.run(Request::new("reviewer", brief), place, brief.seconds_left, &brief.cancel)?;
-        let mut review: Review = last_object(&printed?)?;
+        let mut review: Review = last_object(&printed.into_result()?)?;
         if review.reviewer.trim().is_empty() {
             // The rest of a command may hold a key.
             let program = self.script.split_whitespace().find(|word| !word.contains('='));

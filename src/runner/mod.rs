@@ -5,6 +5,7 @@
 
 mod brief;
 mod command;
+mod host;
 mod protocol;
 mod worktrees;
 

@@ -7,6 +7,7 @@ mod demo;
 pub mod evidence;
 pub mod gates;
 pub mod guard;
+pub mod hosts;
 pub mod import;
 pub mod inspect;
 pub mod learning;
@@ -26,6 +27,8 @@ use crate::{args::Command, output::Output, session::Session};
 pub fn run(command: Command, session: &Session) -> Result<Output> {
     match command {
         Command::Init(init) => init.run(session),
+        Command::Uninstall(uninstall) => uninstall.run(session),
+        Command::Hook { .. } | Command::Mcp => unreachable!("`main` runs it"),
         Command::Demo => demo::run(),
         Command::Completions(completions) => Ok(completions.run()),
         Command::Start(start) => start.run(session),

@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Run {
-    /// The shell command that takes each turn. It reads a brief and prints a reply, both as JSON;
+    /// claude, codex or gemini, with any arguments for it. Or a shell command that reads a brief and prints a reply, both as JSON;
     /// with `{prompt}` in it, it gets the brief as that argument and answers in plain text
     #[arg(long, value_name = "COMMAND")]
     agent: String,
@@ -41,6 +41,14 @@ pub struct Run {
 impl Run {
     /// What `--agent` or `--reviewer` stands for. Every name and command is resolved here.
     fn program(&self, command: &str) -> Result<CommandAgent> {
+        let words = shlex::split(command).unwrap_or_default();
+        let is_own_command = self.prompt_only || command.contains("{prompt}");
+        if let Some((Ok(host), arguments)) =
+            words.split_first().map(|(name, rest)| (name.parse(), rest))
+            && !is_own_command
+        {
+            return CommandAgent::host(host, arguments);
+        }
         let program = CommandAgent::new(command)?;
         Ok(if self.prompt_only { program.prompt_only() } else { program })
     }

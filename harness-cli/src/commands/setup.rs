@@ -15,6 +15,9 @@ pub struct Init {
     /// First copy a team's folder here, but for files that exist
     #[arg(long, value_name = "DIR")]
     template: Option<std::path::PathBuf>,
+    /// Register hooks and the MCP server with claude, codex, gemini, copilot or cursor
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    host: Vec<harness::hosts::Host>,
 }
 
 impl Init {
@@ -37,10 +40,11 @@ impl Init {
         if !files.is_empty() {
             text.add(GOOD, "✓ ").line(PLAIN, format!("wrote {}", files.join(", ")));
         }
+        let hosts = super::hosts::install(&harness, &self.host, &mut text)?;
         text.add(DIM, "next: ").line(PLAIN, "harness start");
         Ok(Output::new(
             text,
-            json!({ "written": written, "files": files, "checks": *policy.checks }),
+            json!({ "written": written, "files": files, "checks": *policy.checks, "hosts": hosts }),
         ))
     }
 }

@@ -1,6 +1,6 @@
 //! The commands that move the work on, which anyone may run.
 
-use harness::{Command, Note, NoteKind, Response, Result, StartOptions, Track};
+use harness::{Command, Harness, Note, NoteKind, Response, Result, StartOptions, TaskId, Track};
 
 use super::gates::{self, Confirm};
 use crate::{
@@ -114,18 +114,12 @@ pub struct Report {
 impl Report {
     pub fn run(self, session: &Session) -> Result<Output> {
         let (harness, task) = session.task()?;
-        let known = harness.report(&task)?.notes;
         let notes = [
             (NoteKind::NotDone, self.not_done),
             (NoteKind::Deviation, self.deviation),
             (NoteKind::Decision, self.decision),
         ];
-        let notes = notes
-            .into_iter()
-            .flat_map(|(kind, texts)| texts.into_iter().map(move |text| Note::new(kind, text)));
-        for note in notes.filter(|note| !known.contains(note)) {
-            harness.execute(&task, Command::Note(note))?.into_result()?;
-        }
+        note_once(&harness, &task, notes)?;
         let response = harness.execute(&task, Command::Report(self.summary))?;
         if !response.refusals.is_empty() {
             return render::response(&harness, response.state.seq, response);
@@ -137,6 +131,22 @@ impl Report {
         render::position(&mut text, &report.status);
         Ok(Output::new(text, report))
     }
+}
+
+/// Records the notes that go with a report. A report may be tried again, so none is recorded twice.
+pub fn note_once(
+    harness: &Harness,
+    task: &TaskId,
+    notes: [(NoteKind, Vec<String>); 3],
+) -> Result<()> {
+    let known = harness.report(task)?.notes;
+    let notes = notes
+        .into_iter()
+        .flat_map(|(kind, texts)| texts.into_iter().map(move |text| Note::new(kind, text)));
+    for note in notes.filter(|note| !known.contains(note)) {
+        harness.execute(task, Command::Note(note))?.into_result()?;
+    }
+    Ok(())
 }
 
 #[derive(clap::Args)]

@@ -8,6 +8,8 @@ mod false_greens;
 mod faults;
 mod guard;
 mod honest_work;
+mod hooks;
+mod install;
 mod learning;
 mod page;
 mod pipeline;

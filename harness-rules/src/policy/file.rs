@@ -19,6 +19,8 @@ pub struct PolicyFile {
     pub(super) workflow: Option<String>,
     /// How many checks run at once. By default, one for each processor.
     pub(super) jobs: Option<usize>,
+    /// What the agent is reminded of with each prompt, in place of the default two principles.
+    pub(super) principles: Option<Vec<String>>,
     /// Commands whose results are evidence, by name.
     pub(super) checks: BTreeMap<String, CheckEntry>,
     /// Parts of the repository, by name.

@@ -182,6 +182,7 @@ impl Part<'_> {
                 ("workflow", file.workflow.is_some()),
                 ("jobs", file.jobs.is_some()),
                 ("audit", file.audit.is_some()),
+                ("principles", file.principles.is_some()),
                 ("quarantine", !file.quarantine.is_empty()),
                 ("content", file.content.is_some()),
                 ("approvers", file.approvers.is_some()),
@@ -197,6 +198,7 @@ impl Part<'_> {
         policy.view.with = self.paths("content.include", content.include);
         policy.view.raw = content.raw;
         policy.audit = file.audit.unwrap_or_default();
+        policy.principles = file.principles;
         (policy.workflow, policy.jobs, policy.quarantine) =
             (file.workflow, file.jobs, file.quarantine);
         let signers = file.approvers.and_then(|approvers| approvers.allowed_signers);

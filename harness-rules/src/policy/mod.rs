@@ -58,6 +58,8 @@ pub struct Policy {
     pub workflow: Option<String>,
     /// When open mistakes are due an audit.
     pub audit: crate::AuditSchedule,
+    /// What the agent is reminded of with each prompt, if not the default.
+    pub principles: Option<Vec<String>>,
     /// How many checks run at once.
     pub jobs: Option<usize>,
     /// The file of approvers' keys, if gates need a signature.

@@ -1,0 +1,66 @@
+//! Registering Harness with agent hosts, and taking it out again.
+
+use harness::{
+    Harness, Result,
+    hosts::{Host, SettingsChange},
+};
+use serde_json::json;
+
+use crate::{
+    output::{CAUTION, DIM, GOOD, Output, PLAIN, Text},
+    session::Session,
+};
+
+/// The hosts' part of `harness init`. It gives the JSON of what it wrote to `text`.
+pub fn install(harness: &Harness, hosts: &[Host], text: &mut Text) -> Result<serde_json::Value> {
+    if hosts.is_empty() {
+        return Ok(json!([]));
+    }
+    let changes = harness.install(hosts)?;
+    list(text, &changes);
+    let mut installed = Vec::new();
+    for health in harness.hook_health().into_iter().filter(|health| hosts.contains(&health.host)) {
+        let host = health.host;
+        for problem in &health.problems {
+            text.add(CAUTION, "! ").line(PLAIN, format!("{problem}: {}", problem.hint));
+        }
+        text.add(DIM, format!("you, for {host}: ")).line(PLAIN, host.trust_step());
+        let files: Vec<_> = changes.iter().filter(|change| change.host == host).collect();
+        installed.push(json!({ "host": host, "files": files, "trust": host.trust_step(), "problems": health.problems }));
+    }
+    Ok(installed.into())
+}
+
+#[derive(clap::Args)]
+pub struct Uninstall {
+    /// Only from this host [default: all]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    host: Vec<Host>,
+}
+
+impl Uninstall {
+    pub fn run(self, session: &Session) -> Result<Output> {
+        let changes = session.harness()?.uninstall(if self.host.is_empty() {
+            Host::ALL
+        } else {
+            &self.host
+        })?;
+        let mut text = Text::default();
+        list(&mut text, &changes);
+        text.line(
+            DIM,
+            if changes.is_empty() {
+                "nothing was registered"
+            } else {
+                "harness.toml, tasks and records stay"
+            },
+        );
+        Ok(Output::new(text, json!({ "files": changes })))
+    }
+}
+
+fn list(text: &mut Text, changes: &[SettingsChange]) {
+    for change in changes {
+        text.add(GOOD, "✓ ").line(PLAIN, format!("{} {}", change.edit, change.file));
+    }
+}

@@ -1,0 +1,248 @@
+//! Telling what changed in one turn from what was there before it, for the price of one `git status`.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::Path,
+    time::SystemTime,
+};
+
+use chrono::{DateTime, Utc};
+use harness_core::{
+    MAX_READ_BYTES, Result, Source, Track, Triage,
+    evidence::{Blob, FileChange, Mode, TextChange},
+};
+use harness_evidence::Git;
+use harness_rules::{POLICY_FILE, Policy, is_setup, role_of};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Harness,
+    files::read_if_there,
+    gather::{diff_signals, is_paperwork, measure},
+};
+
+/// Past this many files, the cheap look is not worth trying.
+const FEW_FILES: usize = 50;
+
+/// How the worktree stood when a turn began. It holds no content.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Turn {
+    pub began: DateTime<Utc>,
+    head: Option<String>,
+    /// The paths that differed from that commit.
+    dirty: BTreeMap<String, Stamp>,
+}
+
+/// A file's size and time, unless it is gone.
+type Stamp = Option<(u64, SystemTime)>;
+
+/// Paths, each with the blob that it had in some commit.
+type Paths = BTreeMap<String, Option<Blob>>;
+
+impl Harness {
+    pub(super) fn turn_from_now(&self) -> Result<Turn> {
+        let (began, (head, paths)) = (self.now(), self.dirty_paths()?);
+        let dirty =
+            paths.into_keys().map(|path| (path.clone(), stamp(&self.root().join(path)))).collect();
+        Ok(Turn { began, head, dirty })
+    }
+
+    /// The track that the turn's own changes need, if it is not the light one and no task covers them.
+    pub(super) fn heavy_work_since(&self, turn: &Turn) -> Result<Option<Triage>> {
+        let (head, mut paths) = self.dirty_paths()?;
+        let moved_to = head.filter(|head| Some(head) != turn.head.as_ref());
+        if let Some(head) = &moved_to {
+            paths.extend(self.committed_since(turn, head)?);
+        }
+        paths.retain(|path, _| {
+            !is_setup(path) && turn.dirty.get(path) != Some(&stamp(&self.root().join(path)))
+        });
+        if paths.is_empty()
+            || (paths.len() <= FEW_FILES && self.weigh(turn, &paths)?.track == Track::Light)
+        {
+            return Ok(None);
+        }
+        // Only now is it worth a full look, which knows caches, outputs and accepted records.
+        // It cannot see commits on a branch that has no upstream.
+        if moved_to.is_none() && self.untracked_work()?.is_none() {
+            return Ok(None);
+        }
+        for task in self.list()?.iter().filter(|task| task.at >= turn.began) {
+            for file in &self.state(&task.task)?.change.files {
+                paths.remove(&file.path);
+            }
+        }
+        let content = self.content(
+            &self.parts.workspace.origin(None)?,
+            &*self.policy()?,
+            &self.known_outputs(),
+        )?;
+        paths.retain(|path, before| before.is_some() || content.get(path).is_some());
+        Ok(Some(self.weigh(turn, &paths)?).filter(|triage| triage.track > Track::Light))
+    }
+
+    /// HEAD, and the paths that differ from it.
+    fn dirty_paths(&self) -> Result<(Option<String>, Paths)> {
+        let output = Git::new(self.root()).run(&[
+            "status",
+            "--porcelain=v2",
+            "-z",
+            "--branch",
+            "--no-ahead-behind",
+            "--no-renames",
+            "--untracked-files=all",
+            "--ignore-submodules=all",
+        ])?;
+        let (mut head, mut paths) = (None, Paths::new());
+        for record in String::from_utf8_lossy(&output).split('\0') {
+            let fields = |count| record.splitn(count, ' ').collect::<Vec<_>>();
+            match record.split_once(' ') {
+                Some(("#", "branch.oid (initial)")) => {}
+                Some(("#", header)) => {
+                    head = head.or(header.strip_prefix("branch.oid ").map(Into::into))
+                }
+                Some(("?", path)) => drop(paths.entry(path.into()).or_default()),
+                Some(("1", _)) if let [_, _, _, mode, _, _, id, _, path] = fields(9)[..] => {
+                    drop(paths.insert(path.into(), blob(mode, id)))
+                }
+                Some(("u", _)) if let [_, _, _, _, mode, _, _, _, id, _, path] = fields(11)[..] => {
+                    drop(paths.insert(path.into(), blob(mode, id)))
+                }
+                _ => {}
+            }
+        }
+        Ok((head, paths))
+    }
+
+    /// What commits of this turn changed. Older ones, which a checkout or a pull brought, are not its work.
+    fn committed_since(&self, turn: &Turn, head: &str) -> Result<Paths> {
+        let (git, known) =
+            (Git::new(self.root()), turn.head.as_ref().map(|known| format!("^{known}")));
+        let mut args = vec!["log", "--first-parent", "--no-merges", "--format=%H %at", head];
+        args.extend(known.as_deref());
+        args.push("--");
+        let log = git.line(&args)?;
+        let is_new = |(_, time): &(&str, &str)| {
+            time.parse().is_ok_and(|time: i64| time >= turn.began.timestamp())
+        };
+        let commits: String = log
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .filter(is_new)
+            .map(|(id, _)| format!("{id}\n"))
+            .collect();
+        let args = [
+            "diff-tree",
+            "--stdin",
+            "--root",
+            "-r",
+            "-z",
+            "--no-commit-id",
+            "--no-renames",
+            "--ignore-submodules",
+        ];
+        let output = git.feed(&args, commits.as_bytes())?;
+        let output = String::from_utf8_lossy(&output);
+        let records: Vec<&str> = output.split('\0').collect();
+        // ":<mode> <mode> <id> <id> <letter>", then the path. The oldest commit comes last, and wins.
+        let before = |pair: &[&str]| {
+            let mut fields = pair[0].trim_start_matches(':').split(' ');
+            Some((pair[1].to_owned(), blob(fields.next()?, fields.nth(1)?)))
+        };
+        Ok(records.chunks_exact(2).filter_map(before).collect())
+    }
+
+    fn weigh(&self, turn: &Turn, paths: &Paths) -> Result<Triage> {
+        let was_clean = |path: &String| !turn.dirty.contains_key(path);
+        let wanted = paths
+            .iter()
+            .filter(|(path, _)| was_clean(path))
+            .filter_map(|(path, blob)| Some((path.as_str(), blob.as_ref()?)));
+        let wanted: Vec<_> = wanted.collect();
+        let mut committed: BTreeMap<_, _> =
+            wanted.iter().map(|(path, _)| *path).zip(self.parts.workspace.read(&wanted)?).collect();
+        let as_text = |bytes: Vec<u8>| {
+            (!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).into_owned())
+        };
+        let (mut files, mut texts) = (Vec::new(), Vec::new());
+        for (path, before) in paths {
+            let on_disk = self.root().join(path);
+            let metadata = on_disk.symlink_metadata().ok();
+            let is_readable = metadata
+                .as_ref()
+                .is_some_and(|file| file.is_file() && file.len() <= MAX_READ_BYTES);
+            let after = is_readable.then(|| fs::read(&on_disk).ok()).flatten().and_then(as_text);
+            let mut file = FileChange::new(
+                path,
+                before.clone(),
+                metadata.map(|_| Blob { mode: Mode::File, id: String::new() }),
+            );
+            file.role = role_of(path);
+            let text = TextChange {
+                path: path.clone(),
+                role: file.role,
+                before: committed.remove(&**path).flatten().and_then(as_text),
+                after,
+            };
+            if is_paperwork(&text) {
+                continue;
+            }
+            if let Some(earlier) = turn.dirty.get(path) {
+                let size = earlier.map_or(0, |(size, _)| size);
+                file.lines =
+                    Some((least_lines_added(text.after.as_deref().unwrap_or_default(), size), 0));
+            } else if (text.before.is_some(), text.after.is_some())
+                == (file.before.is_some(), file.after.is_some())
+            {
+                file.lines = Some(measure(&text).0);
+                texts.push(text);
+            }
+            files.push(file);
+        }
+        Ok(diff_signals(&self.policy_above(paths)?, &files, &texts).triage())
+    }
+
+    /// The policy files in the folders that hold these paths, read without asking git for the rest.
+    fn policy_above(&self, paths: &Paths) -> Result<Policy> {
+        let folders =
+            paths.keys().flat_map(|path| path.match_indices('/').map(|(slash, _)| &path[..=slash]));
+        let names: BTreeSet<String> =
+            folders.chain([""]).map(|folder| format!("{folder}{POLICY_FILE}")).collect();
+        let mut sources = Vec::new();
+        for name in names
+            .into_iter()
+            .filter(|name| Policy::is_file(name) && self.root().join(name).is_file())
+        {
+            sources.extend(
+                read_if_there(&self.root().join(&name))?
+                    .map(|bytes| Source::decode(name, &bytes))
+                    .transpose()?,
+            );
+        }
+        // One of them may name a check of a folder that was not read.
+        Policy::from_sources(&sources)
+            .or_else(|_| self.policy().map(|policy| Policy::clone(&policy)))
+    }
+}
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = path.symlink_metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+fn blob(mode: &str, id: &str) -> Option<Blob> {
+    (mode != "000000").then(|| Blob { mode: Mode::File, id: id.into() })
+}
+
+/// The fewest lines that could have grown a file to `text` from `size` bytes. It is all that is
+/// certain of a file that someone had already changed.
+fn least_lines_added(text: &str, size: u64) -> u32 {
+    let mut lengths: Vec<usize> = text.split_inclusive('\n').map(str::len).collect();
+    lengths.sort_unstable();
+    let (mut left, mut lines) = (text.len().saturating_sub(size as usize), 0);
+    while let Some(longest) = lengths.pop().filter(|_| left > 0) {
+        (left, lines) = (left.saturating_sub(longest), lines + 1);
+    }
+    lines
+}
