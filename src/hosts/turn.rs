@@ -200,11 +200,11 @@ impl Harness {
             }
             files.push(file);
         }
-        Ok(diff_signals(&self.policy_above(paths)?, &files, &texts).triage())
+        Ok(diff_signals(&self.policy_near(paths)?, &files, &texts).triage())
     }
 
     /// The policy files in the folders that hold these paths, read without asking git for the rest.
-    fn policy_above(&self, paths: &Paths) -> Result<Policy> {
+    fn policy_near(&self, paths: &Paths) -> Result<Policy> {
         let folders =
             paths.keys().flat_map(|path| path.match_indices('/').map(|(slash, _)| &path[..=slash]));
         let names: BTreeSet<String> =
