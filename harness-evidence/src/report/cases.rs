@@ -17,7 +17,8 @@ pub(super) fn no_results(format: Format) -> Results {
 
 /// A case whose id is `scope::path`, and whose name is the last part of `path`.
 pub(super) fn case(scope: &str, path: &str, status: TestStatus) -> TestCase {
-    let id = if scope.is_empty() { path.to_owned() } else { [scope, "::", path].concat() };
+    let mut id = String::with_capacity(scope.len() + 2 + path.len());
+    id.extend([scope, if scope.is_empty() { "" } else { "::" }, path]);
     TestCase { id, name: own_name(path).to_owned(), status, message: None }
 }
 
@@ -27,7 +28,8 @@ pub(super) fn broken(scope: &str, message: Option<String>) -> TestCase {
 }
 
 fn own_name(path: &str) -> &str {
-    if !path.contains([':', '>', '›']) {
+    // `›` is the one separator that is not ASCII.
+    if path.is_ascii() && memchr::memchr2(b':', b'>', path.as_bytes()).is_none() {
         return path;
     }
     let head = &path[..path.find(['[', '(']).unwrap_or(path.len())];

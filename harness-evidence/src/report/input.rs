@@ -42,7 +42,13 @@ impl<'a> Input<'a> {
         }
     }
 
+    #[inline]
     fn fill(&mut self, wanted: usize) -> io::Result<()> {
+        if self.end - self.start < wanted { self.refill(wanted) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn refill(&mut self, wanted: usize) -> io::Result<()> {
         while self.end - self.start < wanted && !self.ended {
             self.lines = self.line() - 1;
             self.buffer.copy_within(self.start..self.end, 0);
@@ -57,6 +63,7 @@ impl<'a> Input<'a> {
     }
 
     /// The next `wanted` bytes, or all that are left.
+    #[inline]
     pub fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
         self.fill(wanted).map_err(|error| Error::io("read", self.name, error))?;
         Ok(&self.buffer[self.start..self.end.min(self.start + wanted)])
@@ -80,6 +87,7 @@ impl<'a> Input<'a> {
     }
 
     /// Moves past `mark`, if it comes next.
+    #[inline]
     pub fn eat(&mut self, mark: &[u8]) -> Result<bool> {
         let found = self.peek(mark.len())? == mark;
         self.start += if found { mark.len() } else { 0 };
@@ -140,6 +148,7 @@ impl Read for Input<'_> {
 }
 
 impl BufRead for Input<'_> {
+    #[inline]
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.allowance == 0 {
             return Err(io::Error::other("one tag is too long"));
@@ -148,6 +157,7 @@ impl BufRead for Input<'_> {
         Ok(&self.buffer[self.start..self.end])
     }
 
+    #[inline]
     fn consume(&mut self, count: usize) {
         self.start += count;
         self.allowance = self.allowance.saturating_sub(count);

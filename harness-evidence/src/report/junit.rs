@@ -1,7 +1,6 @@
 //! JUnit XML. It has no standard, so elements are counted and headers only cross-checked.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use harness_core::{
     Result,
     evidence::{Format, Results, TestCase, TestStatus},
@@ -67,6 +66,8 @@ struct Document {
     /// Indexes of the suites that are open.
     nesting: Vec<usize>,
     open: Option<Open>,
+    /// The strings of the last case, which the next one fills again.
+    spare: (String, String),
     in_failure: bool,
     cases: Vec<TestCase>,
     /// For each case, its suite.
@@ -81,14 +82,14 @@ struct Document {
 
 impl Visitor for Document {
     fn open(&mut self, tag: &Tag) -> Result<(), String> {
-        match tag.name {
+        match tag.element {
             "testsuites" | "testsuite" => self.open_suite(tag),
             root if self.suites.is_empty() => {
                 return Err(format!("this is not JUnit XML: its root element is <{root}>"));
             }
             "testcase" => self.open_case(tag),
             "failure" | "error" => self.open_failure(tag),
-            "property" if tag.text("name") == "go.version" => {
+            "property" if tag.name == "go.version" => {
                 let home = self.home();
                 self.suites[home].repeats = Repeats::Attempts;
             }
@@ -117,11 +118,11 @@ impl Open {
     fn mark(&mut self, element: &str, tag: &Tag) {
         match element {
             // CTest fails a test whose program is missing, and writes that it was skipped.
-            "skipped" if tag.text("message").starts_with("Unable to find executable") => {
+            "skipped" if tag.message.starts_with("Unable to find executable") => {
                 (self.failed, self.broken) = (true, true);
-                self.message = Message::of(&tag.text("message"));
+                self.message = Message::of(&tag.message);
             }
-            "skipped" => (self.skipped, self.todo) = (true, tag.text("type") == "todo"),
+            "skipped" => (self.skipped, self.todo) = (true, tag.kind == "todo"),
             "flakyFailure" | "flakyError" | "rerunFailure" | "rerunError" => self.flaky = true,
             _ => {}
         }
@@ -169,20 +170,20 @@ impl Document {
     }
 
     fn open_suite(&mut self, tag: &Tag) {
-        let name = tag.text("name");
+        let name = &*tag.name;
         self.is_pytest |= name == "pytest" || name == "pytest tests";
-        self.claims_tests |= tag.number("tests") > 0;
-        self.claims_failures |= tag.number("failures") > 0 || tag.number("errors") > 0;
-        let hostname = tag.text("hostname").into_owned();
+        self.claims_tests |= tag.counts_tests;
+        self.claims_failures |= tag.counts_failures;
+        let hostname = tag.hostname.to_string();
         let repeats = match self.suites.is_empty() && !hostname.is_empty() {
             _ if self.is_pytest => Repeats::Pytest,
             true => Repeats::AfterFailure,
             false => Repeats::Namesakes,
         };
         let outer = self.suites.get(self.home()).map_or("", |suite| &suite.path);
-        let path = match tag.name {
+        let path = match tag.element {
             "testsuites" => String::new(),
-            _ if outer.is_empty() => name.into_owned(),
+            _ if outer.is_empty() => name.into(),
             _ => format!("{outer} > {name}"),
         };
         self.nesting.push(self.suites.len());
@@ -191,9 +192,11 @@ impl Document {
 
     fn open_case(&mut self, tag: &Tag) {
         self.close_case();
-        let (class, name) = (tag.text("classname").trim().into(), tag.text("name").trim().into());
+        let (mut class, mut name) = std::mem::take(&mut self.spare);
+        tag.classname.trim().clone_into(&mut class);
+        tag.name.trim().clone_into(&mut name);
         let mut open = Open { class, name, ..Open::default() };
-        for status in ["status", "result"].iter().filter_map(|key| tag.get(key)) {
+        for status in [&tag.status, &tag.result].into_iter().filter(|status| !status.is_empty()) {
             match &*status.to_ascii_lowercase() {
                 "disabled" | "notrun" | "skip" | "skipped" | "ignored" | "pending" => {
                     open.skipped = true;
@@ -207,7 +210,7 @@ impl Document {
 
     fn open_failure(&mut self, tag: &Tag) {
         self.failures += 1;
-        let summary = tag.text("message");
+        let summary = &*tag.message;
         let Some(open) = &mut self.open else {
             let (suite, cause) = (&self.suites[self.home()].path, summary.lines().next());
             let cause = cause.unwrap_or("no reason is given");
@@ -218,7 +221,7 @@ impl Document {
             open.broken = true;
         }
         if open.message.is_none() && self.failures <= MAX_MESSAGES {
-            open.message = Message::of(&summary);
+            open.message = Message::of(summary);
             self.in_failure = true;
         }
     }
@@ -245,6 +248,7 @@ impl Document {
         let message = open.message.filter(|_| case.status.is_failure());
         self.cases.push(TestCase { message, ..case });
         self.homes.push(home);
+        self.spare = (open.class, open.name);
     }
 
     fn finish(mut self) -> Results {

@@ -18,35 +18,52 @@ pub(super) trait Visitor {
     fn text_wanted(&self) -> usize;
 }
 
+/// An element, with the attributes that JUnit's producers use. An absent one is empty.
+#[derive(Default)]
 pub(super) struct Tag<'a> {
-    pub name: &'a str,
-    attributes: Vec<(&'a str, Cow<'a, str>)>,
+    pub element: &'a str,
+    pub name: Cow<'a, str>,
+    pub classname: Cow<'a, str>,
+    pub status: Cow<'a, str>,
+    pub result: Cow<'a, str>,
+    pub message: Cow<'a, str>,
+    pub kind: Cow<'a, str>,
+    pub hostname: Cow<'a, str>,
+    pub counts_tests: bool,
+    pub counts_failures: bool,
 }
 
 impl<'a> Tag<'a> {
-    fn parse(start: &'a BytesStart) -> Result<Self, String> {
-        let mut attributes = Vec::with_capacity(8);
+    fn fill(&mut self, start: &'a BytesStart) -> Result<(), String> {
+        if memchr::memchr(b'<', start.as_bytes()).is_some() {
+            return Err("malformed XML: an attribute holds a bare `<`".into());
+        }
+        self.element = start.name().into_inner();
+        let has_escapes = memchr::memchr(b'&', start.as_bytes()).is_some();
         for attribute in start.attributes().with_checks(false) {
             let attribute = attribute.map_err(|error| format!("malformed XML: {error}"))?;
-            if attribute.value.contains('<') {
-                return Err("malformed XML: an attribute holds a bare `<`".into());
-            }
-            attributes.push((attribute.key.into_inner(), attribute.value));
+            let is_positive = || attribute.value.trim().parse::<u32>().is_ok_and(|count| count > 0);
+            let field = match attribute.key.into_inner() {
+                "name" => &mut self.name,
+                "classname" => &mut self.classname,
+                "status" => &mut self.status,
+                "result" => &mut self.result,
+                "message" => &mut self.message,
+                "type" => &mut self.kind,
+                "hostname" => &mut self.hostname,
+                key => {
+                    self.counts_tests |= key == "tests" && is_positive();
+                    self.counts_failures |= matches!(key, "failures" | "errors") && is_positive();
+                    continue;
+                }
+            };
+            *field = if has_escapes {
+                unescape(&attribute.value).into_owned().into()
+            } else {
+                attribute.value
+            };
         }
-        Ok(Self { name: start.local_name().into_inner(), attributes })
-    }
-
-    pub fn get(&self, key: &str) -> Option<Cow<'_, str>> {
-        self.attributes.iter().find(|(name, _)| *name == key).map(|(_, value)| unescape(value))
-    }
-
-    /// An attribute's value, which is empty if it is absent.
-    pub fn text(&self, key: &str) -> Cow<'_, str> {
-        self.get(key).unwrap_or_default()
-    }
-
-    pub fn number(&self, key: &str) -> usize {
-        self.text(key).trim().parse::<u32>().unwrap_or(0) as usize
+        Ok(())
     }
 }
 
@@ -62,7 +79,9 @@ pub(super) fn visit(input: &mut Input, visitor: &mut impl Visitor) -> Result<()>
     loop {
         let input = reader.get_mut();
         let room = visitor.text_wanted().saturating_sub(text.len());
-        input.pass_until(b"<", &mut raw, room)?;
+        if input.peek(1)? != b"<" {
+            input.pass_until(b"<", &mut raw, room)?;
+        }
         if !raw.is_empty() {
             let kept = String::from_utf8_lossy(&raw);
             let cut = kept.rfind('&').filter(|&at| !kept[at..].contains(';'));
@@ -86,13 +105,14 @@ pub(super) fn visit(input: &mut Input, visitor: &mut impl Visitor) -> Result<()>
             if depth > MAX_DEPTH {
                 return Err(input.damaged(format!("elements are nested over {MAX_DEPTH} deep")));
             }
-            let tag = Tag::parse(start).map_err(|message| input.damaged(message))?;
+            let mut tag = Tag::default();
+            tag.fill(start).map_err(|message| input.damaged(message))?;
             let hint = "point `report` at the runner's JUnit XML";
             visitor.open(&tag).map_err(|message| input.problem(message, hint))?;
         }
         let name = match &event {
-            Event::Empty(start) => start.local_name(),
-            Event::End(end) => end.local_name(),
+            Event::Empty(start) => start.name(),
+            Event::End(end) => end.name(),
             Event::Eof => return Err(input.damaged("the XML is cut off before its end")),
             _ => continue,
         };
