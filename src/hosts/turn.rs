@@ -1,24 +1,18 @@
 //! Telling what changed in one turn from what was there before it, for the price of one `git status`.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fs,
-    path::Path,
-    time::SystemTime,
-};
+use std::{collections::BTreeMap, fs, path::Path, time::SystemTime};
 
 use chrono::{DateTime, Utc};
 use harness_core::{
-    MAX_READ_BYTES, Result, Source, Track, Triage,
+    MAX_READ_BYTES, Result, Track, Triage,
     evidence::{Blob, FileChange, Mode, TextChange},
 };
 use harness_evidence::Git;
-use harness_rules::{POLICY_FILE, Policy, is_setup, role_of};
+use harness_rules::{Work, is_setup, role_of};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Harness,
-    files::read_if_there,
     gather::{diff_signals, is_paperwork, measure},
 };
 
@@ -200,29 +194,8 @@ impl Harness {
             }
             files.push(file);
         }
-        Ok(diff_signals(&self.policy_near(paths)?, &files, &texts).triage())
-    }
-
-    /// The policy files in the folders that hold these paths, read without asking git for the rest.
-    fn policy_near(&self, paths: &Paths) -> Result<Policy> {
-        let folders =
-            paths.keys().flat_map(|path| path.match_indices('/').map(|(slash, _)| &path[..=slash]));
-        let names: BTreeSet<String> =
-            folders.chain([""]).map(|folder| format!("{folder}{POLICY_FILE}")).collect();
-        let mut sources = Vec::new();
-        for name in names
-            .into_iter()
-            .filter(|name| Policy::is_file(name) && self.root().join(name).is_file())
-        {
-            sources.extend(
-                read_if_there(&self.root().join(&name))?
-                    .map(|bytes| Source::decode(name, &bytes))
-                    .transpose()?,
-            );
-        }
-        // One of them may name a check of a folder that was not read.
-        Policy::from_sources(&sources)
-            .or_else(|_| self.policy().map(|policy| Policy::clone(&policy)))
+        let work = Work { files: paths.keys().cloned().collect(), ..Work::default() };
+        Ok(diff_signals(&*self.policy_above(&work)?, &files, &texts).triage())
     }
 }
 

@@ -107,6 +107,11 @@ fn tell(task: &TaskId, activity: Activity<'_>) {
             let words = event.to_string();
             text.add(DIM, format!("{task} ")).line(PLAIN, words.lines().next().unwrap_or_default());
         }
+        if let Event::Turned { reply, .. } = event {
+            for note in &reply.notes {
+                text.add(DIM, format!("{task} {}: ", note.kind)).line(PLAIN, &note.text);
+            }
+        }
     }
     text.eprint();
 }

@@ -16,7 +16,7 @@ use std::{
 
 use harness::{
     guard::{Place, Rule, Verdict},
-    hosts::{Call, Event, Hook, Host, Origin, Ruling},
+    hosts::{Call, Event, Hook, Host, Ruling},
 };
 use serde_json::Value;
 
@@ -72,9 +72,7 @@ fn answer(named: Host, text: &str) -> Result<Option<Value>, String> {
 /// Has Claude Code give `HARNESS_AGENT` to the agent's commands. Its own marks are reset by a
 /// Claude Code that the agent starts, whose prompts would then pass for a person's.
 fn mark_children(call: &Call) {
-    let applies = call.host == Host::Claude
-        && call.origin == Origin::Person
-        && matches!(call.event, Event::Start);
+    let applies = call.host == Host::Claude && matches!(call.event, Event::Start);
     if let Some(path) = applies.then(|| std::env::var_os("CLAUDE_ENV_FILE")).flatten() {
         let file = std::fs::File::options().append(true).create(true).open(path);
         let _ = file.and_then(|mut file| file.write_all(b"\nexport HARNESS_AGENT=1\n"));
