@@ -8,7 +8,7 @@ use harness_core::{
     evidence::{Blob, FileChange, Mode, TextChange},
 };
 use harness_evidence::Git;
-use harness_rules::{Work, is_setup, role_of};
+use harness_rules::{is_setup, knowledge::Work, role_of};
 use serde::{Deserialize, Serialize};
 
 use crate::{

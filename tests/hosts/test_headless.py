@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from model import TOKENS_IN, TOKENS_OUT, Model
+from model import TOKENS_IN, TOKENS_OUT, Model, Step
 from rig import FIX, Claude, Codex, Gemini, Rig, put
 
 
@@ -21,7 +21,7 @@ def test_two_turns_share_a_session_and_are_counted_once(
 ) -> None:
     rig = approved(host, tmp_path, model)
     stray = rig.write("stray", "outside the scope")
-    script = [
+    script: list[Step] = [
         rig.write("billing/first", "a wrong idea"),
         stray,
         "Tried.",
