@@ -31,7 +31,9 @@ impl Judge<'_> {
             return Ok(Some("all the work there would go with it".into()));
         }
         if how == Change::MoveAway {
-            return Ok((inside.is_none() && kinds::is_valued(path))
+            let is_top_of_home = kind == Kind::Folder
+                && path.rsplit_once('/').map(|(folder, _)| folder) == self.scene.home;
+            return Ok((inside.is_none() && (is_top_of_home || kinds::is_valued(path)))
                 .then(|| "other programs rely on it".into()));
         }
         if self.is_spare(path)

@@ -6,7 +6,7 @@ use crate::guard::{
     disk::{Kind, name_of, tidy},
     kinds,
     shell::{
-        Shell,
+        SOURCED, Shell,
         fuel::{self, Step},
         rewritten, unescape,
         value::{BREAK, STAR, Source, UNKNOWN, has_marks, is_known, is_unknown},
@@ -148,6 +148,9 @@ pub fn state(shell: &mut Shell<'_>, call: &Call<'_>) -> Step<String> {
 pub fn shell(shell: &mut Shell<'_>, call: &Call<'_>) -> Step<String> {
     let args = Args::leading(call.arguments, "-o -O --rcfile");
     if matches!(call.name, "source" | ".") {
+        if args.operand(0).is_some_and(kinds::is_secret) {
+            shell.assign(SOURCED, String::new())?;
+        }
         return shell.script_file(args.operand(0).unwrap_or_default(), args.from(1), call.input);
     }
     shell.apart(|shell| match args.operand(0).filter(|first| *first != "-") {
@@ -217,7 +220,12 @@ pub fn env(shell: &mut Shell<'_>, call: &Call<'_>) -> Step<String> {
             .apart(|shell| shell.code(&format!("{line} {}", command.join(" ")), call.input));
     }
     if command.is_empty() {
-        return Ok(shell.mark(Source::Environment));
+        let has_secrets = shell.variables.contains_key(SOURCED);
+        return Ok(shell.mark(if has_secrets {
+            Source::Secret("the secrets that it loaded".into())
+        } else {
+            Source::Environment
+        }));
     }
     if call.name == "printenv" {
         return Ok(command.iter().map(|name| shell.variable(name) + "\n").collect());

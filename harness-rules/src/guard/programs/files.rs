@@ -243,6 +243,14 @@ pub fn archive(shell: &mut Shell<'_>, call: &Call<'_>) -> Step<String> {
     }
     for member in members
         .iter()
+        .filter(|_| args.has("--remove-files") || (call.name == "zip" && args.has("-m")))
+    {
+        shell.change(Change::MoveAway, member)?;
+        shell.moved.push((tidy(&shell.absolute(file)), shell.absolute(member)));
+    }
+    for member in members
+        .iter()
+        .filter(|_| !args.has("--remove-files -m"))
         .filter(|member| is_known(member) && !member.contains(STAR) && !args.has("--exclude -x"))
     {
         shell.effects.push(Effect::Copied(shell.absolute(member)));

@@ -60,6 +60,7 @@ pub fn git(shell: &mut Shell<'_>, call: &Call<'_>) -> Step<String> {
         }
         if !git.args.is_rehearsal() {
             git.hooks(command);
+            git.old_versions(command)?;
             return git.change(command);
         }
         Ok(rewritten(""))
@@ -319,6 +320,18 @@ impl Git<'_, '_> {
             _ => {}
         }
         Ok(rewritten(""))
+    }
+
+    /// Bringing back another commit's policy or records writes them.
+    fn old_versions(&mut self, command: &str) -> Step<()> {
+        let is_from_elsewhere = match command {
+            "checkout" => self.args.places.len() > 1 && self.args.operand(0) != Some("HEAD"),
+            _ => command == "restore" && self.args.has("-s --source"),
+        };
+        let is_guarded = |path: &&str| any("*harness.toml *.harness/* *.claude/*", path);
+        let mut paths =
+            self.args.operands().into_iter().filter(|path| is_from_elsewhere && is_guarded(path));
+        paths.try_for_each(|path| self.shell.change(Change::Edit, path))
     }
 
     fn push(&mut self, operands: &[&str]) {

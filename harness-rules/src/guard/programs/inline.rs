@@ -46,6 +46,7 @@ pub fn interpreter(shell: &mut Shell<'_>, call: &Call<'_>) -> Step<String> {
         call.input.into()
     };
     let (text, first) = match args.operand(0) {
+        first if !is_line_tool && args.has("-p --print") => (typed + "\nprint", first),
         first if !typed.is_empty() => (typed, first),
         Some("eval") => (args.from(1).last().cloned().unwrap_or_default(), None),
         None | Some("-")
@@ -78,9 +79,17 @@ pub fn code(shell: &mut Shell<'_>, text: &str) -> Step<String> {
     let bare: String =
         tokens.iter().map(|token| if let Token::Word(word) = token { *word } else { "" }).collect();
     shell.emptying_calls(&bare)?;
-    let mut code = Code { shell, tokens: &tokens, variables: BTreeMap::new(), read: Vec::new() };
+    let is_scratch = text.contains(":memory:");
+    let mut code =
+        Code { is_scratch, shell, tokens: &tokens, variables: BTreeMap::new(), read: Vec::new() };
     (0..tokens.len()).try_for_each(|at| code.step(at))?;
     let prints = tokens.iter().any(|token| matches!(token, Token::Word(word) if any("print* pprint log puts p pp say echo stdout dump* post fetch readfile var_dump", word)));
+    let loads_secrets = text.contains("dotenv");
+    if loads_secrets
+        && ["process.env)", "os.environ)", "os.environ.items"].iter().any(|all| bare.contains(all))
+    {
+        code.read.push(".env".into());
+    }
     let read = if prints { code.read } else { Vec::new() };
     Ok(rewritten(&shell.contents(read.iter().map(String::as_str))?))
 }
@@ -136,6 +145,8 @@ struct Code<'c, 'a> {
     shell: &'c mut Shell<'a>,
     tokens: &'c [Token<'c>],
     variables: BTreeMap<&'c str, String>,
+    /// Whether its database is in memory.
+    is_scratch: bool,
     /// The files that it has read.
     read: Vec<String>,
 }
@@ -231,6 +242,17 @@ impl<'c> Code<'c, '_> {
         })
     }
 
+    /// Gives the variable at `at` the value that follows its `=` or `in`.
+    fn bind(&mut self, at: usize) -> Step<()> {
+        let expression = self.arguments(at + 2)[0];
+        let is_list =
+            matches!(expression.first(), Some(Token::Word("[" | "("))) && self.word(at + 1) != "=";
+        let value =
+            if is_list { self.strings(expression)?.join("\0") } else { self.path(expression)? };
+        self.variables.insert(self.word(at), value);
+        Ok(())
+    }
+
     fn step(&mut self, at: usize) -> Step<()> {
         let (name, next) = (self.word(at), self.word(at + 1));
         if let Token::Ticks(text) = &self.tokens[at]
@@ -246,12 +268,7 @@ impl<'c> Code<'c, '_> {
             && !matches!(self.word(at.wrapping_sub(1)), "," | "("))
             || matches!(next, "in" | "of")
         {
-            let expression = self.arguments(at + 2)[0];
-            let is_list = matches!(expression.first(), Some(Token::Word("[" | "("))) && next != "=";
-            let value =
-                if is_list { self.strings(expression)?.join("\0") } else { self.path(expression)? };
-            self.variables.insert(name, value);
-            return Ok(());
+            return self.bind(at);
         }
         let is_method = self.word(at.wrapping_sub(1)) == ".";
         let owner = if is_method { self.word(at.wrapping_sub(2)) } else { "" };
@@ -261,6 +278,13 @@ impl<'c> Code<'c, '_> {
         let arguments = self.arguments(at + 1 + usize::from(next == "("));
         if next != "(" && self.strings(arguments[0])?.is_empty() && !any("unlink", name) {
             return Ok(());
+        }
+        // In a comprehension, the loop comes after the call.
+        if let Some(word) = (at..at + REACH)
+            .take_while(|&at| self.word(at) != "\n")
+            .find(|&at| self.word(at) == "for")
+        {
+            self.bind(word + 1)?;
         }
         let is_on_path = is_method
             && (name.ends_with("_text")
@@ -291,6 +315,7 @@ impl<'c> Code<'c, '_> {
                     self.shell.child(&if is_line { words } else { [words, rest].concat() }, "")?;
                 return self.shell.show(&output);
             }
+            Act::Query if self.is_scratch => return Ok(()),
             Act::Query => {
                 return self
                     .strings(subject)?

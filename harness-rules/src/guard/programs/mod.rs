@@ -2,6 +2,7 @@
 
 mod args;
 mod builtins;
+mod containers;
 mod database;
 mod files;
 mod find;
@@ -104,6 +105,9 @@ impl Shell<'_> {
             "grep" | "egrep" | "fgrep" | "zgrep" | "rg" | "ag" | "ack" => text::grep(self, call),
             "sed" | "gsed" | "awk" | "gawk" | "mawk" | "cut" | "jq" | "yq" => {
                 text::transform(self, call)
+            }
+            "docker" | "podman" if call.arguments.first().is_some_and(|first| first == "run") => {
+                containers::run(self, call)
             }
             "patch" | "apply_patch" => text::patch(self, call),
             "curl" | "wget" | "http" | "https" | "xh" => network::fetch(self, call),

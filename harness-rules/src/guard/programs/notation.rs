@@ -157,10 +157,14 @@ impl Shell<'_> {
                     "overwrite" => Change::Overwrite,
                     _ => Change::Delete,
                 };
-                chosen
-                    .iter()
-                    .filter(|_| !args.is_rehearsal())
-                    .try_for_each(|path| self.change(how, path))?;
+                // Writing the output over an input is an edit.
+                let is_input = |path| selector.starts_with('-') && args.operands().contains(path);
+                for path in chosen.iter().filter(|_| !args.is_rehearsal()) {
+                    self.change(
+                        if how == Change::Overwrite && is_input(path) { Change::Edit } else { how },
+                        path,
+                    )?;
+                }
             }
             "run" => return self.child(command, call.input),
             "shell" => return self.apart(|shell| shell.code(&script(), call.input)),

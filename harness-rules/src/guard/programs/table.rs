@@ -19,7 +19,7 @@ fn tools(program: &str) -> Option<&'static str> {
         | "yes" | "break" | "continue" => "=> look",
         "cat" | "tac" | "bat" | "batcat" | "less" | "more" | "most" | "zcat" | "pv" => "=> filter",
         "head" | "tail" | "uniq" | "shuf" => "values -n -c --lines --bytes; => filter",
-        "sort" => "values -o -k -t --output; -o|--output => write -o|--output; => filter",
+        "sort" => "values -o -k -t --output; -o|--output => overwrite -o|--output; => filter",
         "nl" | "od" | "xxd" | "hexdump" | "hd" | "strings" | "base64" | "base32" | "basenc"
         | "rev" | "fold" | "fmt" | "pr" | "paste" | "join" | "comm" | "column" | "expand"
         | "unexpand" | "iconv" | "look" | "view" | "zless" | "pygmentize" | "glow" | "envsubst"
@@ -193,7 +193,7 @@ fn data(program: &str) -> Option<&'static str> {
         "mongorestore" | "mongoimport" => "--drop => destroy",
         "redis-cli" | "valkey-cli" | "keydb-cli" => {
             "values -h -p -n -a -u
-             flushall|flushdb|FLUSHALL|FLUSHDB|del|DEL|unlink|UNLINK|shutdown|SHUTDOWN => destroy; => query"
+             flushall|flushdb|FLUSHALL|FLUSHDB|del|DEL|unlink|UNLINK|shutdown|SHUTDOWN => destroy; !* => query"
         }
         "etcdctl" => "del => destroy",
         "kafka-topics" | "kafka-topics.sh" | "kafka-consumer-groups" | "kafka-consumer-groups.sh" => "--delete|--execute => destroy",
@@ -225,15 +225,15 @@ fn data(program: &str) -> Option<&'static str> {
 fn services(program: &str) -> Option<&'static str> {
     Some(match program {
         "docker" | "podman" | "nerdctl" => {
-            "values -H -e -u -w -v -p -f -t --context --env --user --workdir --name --volume --file --network --env-file
+            "values -H -e -u -w --context --env --user --workdir --env-file
              compose => run again; exec * => remote; container exec * => remote
              push => publish; image|manifest push => publish; ** build|bake --push => publish; stack deploy => publish
-             volume rm|remove|prune => destroy; system prune --volumes|-a|--all|-af|-fa => destroy; system reset => destroy
-             stack|service|secret rm => destroy; swarm leave => destroy; rm --volumes|-fv|-vf => destroy
+             volume rm|remove|prune => destroy; system prune --volumes|-a|--all => destroy; system reset => destroy
+             stack|service|secret rm => destroy; swarm leave => destroy; rm -v|--volumes => destroy
              login => swallow"
         }
         "docker-compose" | "podman-compose" | "compose" => {
-            "values -f -p -e -u -w --file --project-name --profile --env-file --env --user
+            "values -e -u -w --env --user --workdir --entrypoint
              exec|run * => remote; down|rm -v|--volumes => destroy; push => publish"
         }
         "kubectl" | "oc" | "k" | "microk8s" => {
@@ -269,7 +269,8 @@ fn services(program: &str) -> Option<&'static str> {
              ssm get-parameter* --with-decryption => secret; configure get *secret*|*token => secret"
         }
         "gcloud" | "az" | "doctl" | "hcloud" | "linode-cli" | "oci" | "scw" | "openstack" | "ibmcloud" | "cf" => {
-            "** delete|delete-batch|destroy|purge|rm|terminate !config => destroy; ** deploy|up|push|publish|config-zip => publish
+            "** describe|list|ls|show|logs|help !secret|keys => pass
+             ** delete|delete-batch|destroy|purge|rm|terminate !config => destroy; ** deploy|up|push|publish|config-zip => publish
              deployment * create => publish; storage rsync --delete-unmatched-destination-objects => destroy
              ** print-access-token|print-identity-token|get-access-token => secret
              secrets versions access => secret; keyvault secret show => secret; ** keys list => secret"

@@ -120,7 +120,7 @@ pub fn transform(shell: &mut Shell<'_>, call: &Call<'_>) -> Step<String> {
             args.value("-d --delimiter") == Some("=") && args.value("-f --fields") == Some("1")
         }
         _ if is_sed => {
-            (squeezed.contains("=.*") && !squeezed.contains(['&', '\\'])) || squeezed == "$="
+            (squeezed.contains("=.*") && !squeezed.contains(['&', '\\', ';'])) || squeezed == "$="
         }
         _ if is_awk => args.value("-F") == Some("=") && squeezed.ends_with("{print$1}"),
         _ => wildcard::any("keys keys[] length empty", &squeezed),

@@ -115,7 +115,10 @@ impl Shell<'_> {
                 "PYTHON" | "PIP" | "NODE" | "NPM" | "CARGO" | "GO" | "MAKE" | "CC" | "CXX" | "GIT",
                 ..,
             ) => name.to_lowercase(),
-            _ if kinds::names_a_secret(name) => {
+            _ if kinds::names_a_secret(name)
+                || (self.variables.contains_key(super::SOURCED)
+                    && wildcard::any("*URL *URI *DSN *KEY*", name)) =>
+            {
                 self.mark(Source::Secret(format!("the variable {name}")))
             }
             _ => UNKNOWN.into(),

@@ -27,6 +27,8 @@ use super::{
     effect::{Change, Effect},
 };
 
+/// The variable, of a name that no script can use, that is set once a secret file has been sourced.
+pub const SOURCED: &str = "sourced secrets";
 const MAX_DEPTH: usize = 120;
 /// A loop over more items than this is followed once, for all of them together.
 const MOST_TURNS: usize = 64;
