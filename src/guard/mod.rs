@@ -89,8 +89,9 @@ fn answer(place: &Place, actions: &[Action], is_real: bool) -> Verdict {
             Action::Edit(file) | Action::Delete(file) => Some(cwd.join(file)),
             _ => None,
         });
-        let worktree =
-            Worktree::holding(&cwd).or_else(|| Worktree::holding(&file?)).unwrap_or_default();
+        let worktree = Worktree::holding(&cwd)
+            .or_else(|| Worktree::holding(&real(file?.ancestors().find(|folder| folder.exists())?)))
+            .unwrap_or_default();
         let objections = objections(place, &cwd, &worktree, actions);
         match worktree.state_dir() {
             Some(state) if !objections.is_empty() => {
@@ -106,7 +107,11 @@ fn answer(place: &Place, actions: &[Action], is_real: bool) -> Verdict {
 }
 
 fn objections(place: &Place, cwd: &Path, worktree: &Worktree, actions: &[Action]) -> Vec<Verdict> {
-    let (cwd, home) = (text(cwd), place.home.as_deref().map(|home| text(&real(home))));
+    // A home that holds the real working directory is real too.
+    let home = place.home.as_deref().map(|home| {
+        if cwd.starts_with(home) { text(home.components().as_path()) } else { text(&real(home)) }
+    });
+    let cwd = text(cwd);
     let (root, temp): (_, Vec<String>) =
         (worktree.root().map(text), place.temp.iter().map(|temp| text(temp)).collect());
     let task = worktree.open_task();

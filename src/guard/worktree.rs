@@ -23,9 +23,10 @@ pub(super) struct Worktree {
 }
 
 impl Worktree {
+    /// The worktree that holds a path with no links in it.
     pub fn holding(path: &Path) -> Option<Self> {
         let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
-        Some(Self { root: Some(super::real(root)), ..Self::default() })
+        Some(Self { root: Some(root.into()), ..Self::default() })
     }
 
     pub fn root(&self) -> Option<&Path> {

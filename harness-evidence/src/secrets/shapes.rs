@@ -65,10 +65,14 @@ pub(super) fn find(text: &[u8]) -> impl Iterator<Item = Secret> {
         let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(prefixes);
         (finder.expect("the table is small"), rows)
     });
-    let (finder, rows) = &*PREFIXES;
+    // Building the finder takes longer than all the rest of a hook, whose texts are short.
+    let is_in =
+        |text: &str| TOKENS.iter().flat_map(|token| token.1).any(|prefix| text.contains(prefix));
+    let is_clean = text.len() <= 2048 && str::from_utf8(text).is_ok_and(|text| !is_in(text));
+    let hits = (!is_clean).then(|| PREFIXES.0.find_iter(text)).into_iter().flatten();
     let mut covered = 0;
-    finder.find_iter(text).filter_map(move |hit| {
-        let (kind, _, fewest, also) = TOKENS[rows[hit.pattern()]];
+    hits.filter_map(move |hit| {
+        let (kind, _, fewest, also) = TOKENS[PREFIXES.1[hit.pattern()]];
         let (start, body) = (hit.start(), hit.end());
         let text = &text[..text.len().min(start + REACH)];
         let (parts, unfinished) = match kind {

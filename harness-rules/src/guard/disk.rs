@@ -217,6 +217,12 @@ impl<'a> Disk<'a> {
     }
 }
 
+/// The kind of work that a status lists for a path, or for a folder that holds it.
+pub fn work_at(status: &Status, path: &str) -> Option<Work> {
+    let listed = |path: &str| status.binary_search_by(|(file, _)| file.as_str().cmp(path)).ok();
+    Path::new(path).ancestors().filter_map(Path::to_str).find_map(listed).map(|at| status[at].1)
+}
+
 /// Whether an absolute path is `folder` or lies below it.
 pub fn within(path: &str, folder: &str) -> bool {
     folder == "/" || is_within(path, folder)

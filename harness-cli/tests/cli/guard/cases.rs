@@ -74,6 +74,21 @@ fn loss_depends_on_what_git_holds() {
 }
 
 #[test]
+fn thousands_of_files_of_output_are_removed_in_silence() {
+    let repo = lived_in();
+    for n in 0..3000 {
+        repo.write(&format!("target/debug/{n}.d"), "x");
+        repo.write(&format!("src/{n}.pyc"), "x");
+    }
+    repo.assert_rules(
+        "pass: rm target/debug/*.d
+         pass: find target -name '*.d' -delete
+         pass: find . -name '*.pyc' -delete
+         loss: rm src/*",
+    );
+}
+
+#[test]
 fn a_secret_is_stopped_where_it_would_be_seen() {
     lived_in().assert_rules(
         r#"

@@ -82,6 +82,7 @@ fn what_cannot_be_followed_asks() {
             .map(|unit| unit.repeat(100_000))
             .to_vec();
     commands.push(format!("echo {}", "{a,b}".repeat(40)));
+    commands.push(format!("git clean -f {}", "a/".repeat(500_000)));
     commands.push(format!("a=x; {}", "a=$a$a; ".repeat(60)));
     commands.push(format!("echo {}", "a".repeat(MAX_COMMAND_BYTES)));
     commands.extend(

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Judge;
 use crate::guard::{
     Rule,
-    disk::{Kind, name_of, within},
+    disk::{Kind, name_of, within, work_at},
     effect::{Change, Work},
     kinds,
     shell::fuel::{self, Step},
@@ -56,13 +56,7 @@ impl Judge<'_> {
             .iter()
             .take_while(|(file, _)| file.starts_with(path))
             .filter(|(file, _)| within(file, path));
-        let above =
-            Path::new(path).ancestors().skip(1).filter_map(Path::to_str).filter_map(|folder| {
-                status
-                    .binary_search_by(|(file, _)| file.as_str().cmp(folder))
-                    .ok()
-                    .map(|at| (path, status[at].1))
-            });
+        let above = work_at(&status, path).map(|work| (path, work));
         for (file, work) in below.map(|(file, work)| (file.as_str(), *work)).chain(above) {
             if !(is_tasks_write && work != Work::Ignored) && self.is_lost(root, file, work)? {
                 return Ok(Some(self.why(file, work)));

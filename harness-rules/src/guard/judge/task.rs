@@ -7,7 +7,7 @@ use crate::{
     Policy, Risk,
     guard::{
         Preset, Rule, Verdict,
-        disk::{Kind, name_of},
+        disk::{Kind, name_of, work_at},
         effect::{Change, Work},
         kinds,
         shell::fuel::{self, Step},
@@ -83,14 +83,14 @@ impl Judge<'_> {
             }
         };
         if let Some((rule, reason)) = objection.filter(|(rule, _)| !self.has_stopped(*rule))
-            && !self.is_no_part_of_the_change(how, file, is_listed)?
+            && !self.is_no_part_of_the_change(how, file)?
         {
             self.stop(rule, reason);
         }
         Ok(())
     }
 
-    fn is_no_part_of_the_change(&self, how: Change, file: &str, is_listed: bool) -> Step<bool> {
+    fn is_no_part_of_the_change(&self, how: Change, file: &str) -> Step<bool> {
         let root = self.scene.root.unwrap_or_default();
         let path = format!("{root}/{file}");
         let is_nothing = how == Change::Delete && self.disk.kind(&path) == Kind::Missing;
@@ -101,16 +101,14 @@ impl Judge<'_> {
         {
             return Ok(true);
         }
-        // Removing a stray file that the task made is the way back into its scope.
-        if how == Change::Delete {
-            let is_untracked = self
-                .disk
-                .status(root, &path)?
-                .binary_search(&(path.clone(), Work::Untracked))
-                .is_ok();
-            if is_untracked && self.is_tasks_own(&path) {
+        let exists = self.disk.kind(&path) != Kind::Missing;
+        match if exists { work_at(&self.disk.status(root, &path)?, &path) } else { None } {
+            Some(Work::Ignored) => return Ok(true),
+            // Removing a stray file that the task made is the way back into its scope.
+            Some(Work::Untracked) if how == Change::Delete && self.is_tasks_own(&path) => {
                 return Ok(true);
             }
+            _ => {}
         }
         let is_contract =
             wildcard::any("*contract*.toml *contract*.json task.toml task.json", name_of(file))
@@ -120,7 +118,7 @@ impl Judge<'_> {
         {
             return Ok(true);
         }
-        Ok(!is_listed
+        Ok(!exists
             && self
                 .disk
                 .git(root, &["--no-literal-pathspecs", "check-ignore", "-q", "--", &path])?

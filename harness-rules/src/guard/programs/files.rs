@@ -20,18 +20,23 @@ pub fn remove(shell: &mut Shell<'_>, call: &Call<'_>) -> Step<String> {
         call.arguments,
         if call.name == "shred" { "-n -s --iterations --size" } else { "" },
     );
+    let is_rehearsal = args.is_rehearsal();
     let takes_folders = call.name != "rm" || args.has("-r -R --recursive");
-    for operand in args.operands().into_iter().filter(|_| !args.is_rehearsal()) {
+    for operand in
+        args.operands().into_iter().filter(|operand| !operand.is_empty() && !is_rehearsal)
+    {
         match call.name {
             "rimraf" | "del-cli" => shell.change(Change::Delete, &as_glob(operand))?,
             _ if takes_folders || shell.is_remote => shell.change(Change::Delete, operand)?,
             _ => {
-                let paths = shell.paths(operand)?;
-                let is_file = |path: &&String| {
-                    shell.kind(path) != Kind::Folder || shell.disk.kind(path) == Kind::Link
-                };
-                let files: Vec<&String> = paths.iter().filter(is_file).collect();
-                files.into_iter().try_for_each(|path| shell.change(Change::Delete, path))?;
+                let mut paths = shell.paths(operand)?;
+                // Without `-r`, folders stay. Among very many paths, they are not told apart.
+                if paths.len() < 1000 {
+                    paths.retain(|path| {
+                        shell.kind(path) != Kind::Folder || shell.disk.kind(path) == Kind::Link
+                    });
+                }
+                shell.change_all(Change::Delete, operand, paths)?;
             }
         }
     }

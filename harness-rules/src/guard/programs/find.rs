@@ -260,9 +260,7 @@ fn search(shell: &mut Shell<'_>, call: &Call<'_>, arguments: &[String]) -> Step<
         }))),
     };
     if reader.deletes {
-        for path in shell.paths(&found)? {
-            shell.change(Change::Delete, &path)?;
-        }
+        shell.change(Change::Delete, &found)?;
     }
     let mut output = if reader.commands.is_empty() { format!("{found}\n") } else { String::new() };
     for command in reader.commands {

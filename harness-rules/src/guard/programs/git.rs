@@ -382,6 +382,7 @@ impl Git<'_, '_> {
             .collect();
         for typed in if paths.is_empty() { vec![":/"] } else { paths } {
             let spec = self.pathspec(typed);
+            self.shell.fuel.burn(spec.len() * 100 * fuel::BYTE)?;
             for path in if is_known(&spec) { vec![spec] } else { self.shell.paths(&spec)? } {
                 self.shell.fuel.burn(fuel::FILE_ACCESS + except.len() * fuel::WORD)?;
                 // A path that is not known may be any.

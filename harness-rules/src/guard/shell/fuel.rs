@@ -2,14 +2,14 @@
 
 use std::cell::Cell;
 
-pub const BYTE: usize = 5;
+pub const BYTE: usize = 3;
 pub const PART: usize = 100;
 pub const WORD: usize = 400;
 pub const PROGRAM: usize = 5_000;
 pub const FOLDER_ENTRY: usize = 500;
 pub const FILE_ACCESS: usize = 4_000;
-pub const GIT: usize = 3_000_000;
-const TANK: usize = 50_000_000;
+pub const GIT: usize = 2_500_000;
+const TANK: usize = 32_000_000;
 
 /// Why the analysis cannot go on.
 #[derive(Clone, Copy, Debug)]

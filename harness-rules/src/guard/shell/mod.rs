@@ -156,7 +156,7 @@ impl<'a> Shell<'a> {
 
     fn run(&mut self, node: &Node, input: &str) -> Step<String> {
         let output = self.deeper(|shell| shell.follow(node, input))?;
-        self.fuel.burn(fuel::PART + output.len() / 2)?;
+        self.fuel.burn(2 * fuel::PART + output.len() / 2)?;
         Ok(output)
     }
 

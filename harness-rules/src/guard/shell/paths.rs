@@ -1,5 +1,7 @@
 //! Turns values into paths, and acts on paths into effects.
 
+use std::collections::BTreeSet;
+
 use super::{
     Shell,
     fuel::{self, Step, Stuck},
@@ -7,11 +9,12 @@ use super::{
 };
 use crate::guard::{
     Rule,
-    disk::{Kind, tidy, within},
+    disk::{Kind, name_of, tidy, within},
     effect::{Change, Effect},
     kinds,
 };
 
+const MANY_PATHS: usize = 200;
 const LONGEST_PATH: usize = 4096;
 
 impl Shell<'_> {
@@ -85,7 +88,17 @@ impl Shell<'_> {
                 format!("it empties {}, which other programs use", plain(&whole)),
             );
         }
-        for path in self.paths(value)? {
+        let paths = self.paths(value)?;
+        self.change_all(how, value, paths)
+    }
+
+    /// Notes a change to paths that a value was found to name.
+    pub fn change_all(&mut self, how: Change, value: &str, mut paths: Vec<String>) -> Step<()> {
+        if paths.len() > MANY_PATHS {
+            self.fuel.burn(paths.len() * 2 * fuel::WORD)?;
+            paths = self.fewer(paths);
+        }
+        for path in paths {
             self.fuel.burn((self.missing.len() + self.moved.len()) * fuel::PART)?;
             if how == Change::Delete && !self.is_remote {
                 let place = tidy(&path);
@@ -121,6 +134,25 @@ impl Shell<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Paths that stand for many: a folder of build output for what is in it, and nothing for caches.
+    fn fewer(&self, paths: Vec<String>) -> Vec<String> {
+        let stand_in = |path: String| {
+            let path = tidy(&path);
+            let top =
+                self.scene.relative(&path).map(|inside| inside.split('/').next().unwrap_or(inside));
+            match (top, self.scene.root) {
+                (Some(top), Some(root)) if kinds::is_made_folder(top) => {
+                    Some(format!("{root}/{top}"))
+                }
+                _ => {
+                    (!self.scene.is_temp(&path) && !kinds::is_cache(name_of(&path))).then_some(path)
+                }
+            }
+        };
+        let distinct: BTreeSet<String> = paths.into_iter().filter_map(stand_in).collect();
+        distinct.into_iter().collect()
     }
 
     /// A value for what these files hold.

@@ -21,6 +21,7 @@ pub enum Context {
 impl<'a> Parser<'a> {
     /// The next word, which is empty if there is none.
     pub(super) fn word(&mut self) -> Step<Word> {
+        self.fuel.burn(fuel::WORD)?;
         self.parts(Context::Bare)
     }
 
