@@ -1,0 +1,69 @@
+#!/usr/bin/env python3
+"""Writes hook.ld, which puts the functions that the hook calls side by side. Needs valgrind.
+
+    cargo rustc --release -p gated-harness-cli --bin harness -- -C strip=none \
+        -C target-feature=+crt-static -C relocation-model=static -C link-arg=-Wl,-Map=target/harness.map
+    harness-cli/link/order.py target/release/harness target/harness.map
+"""
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+COMMANDS = ["git status", "git push --force", '(cd src && grep -rn "a" . 2>/dev/null | sort | head -5) && ls']
+POLICY = "checks.test.run = 'true'\ndomains.web = { paths = ['web/**'], risk = 'low' }\n"
+START = "start --kind feature --title t --problem p --scope src/** --criterion c"
+
+
+def called(binary: str, repo: Path, command: str) -> set[str]:
+    payload = {"cwd": str(repo), "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}}
+    trace = repo.parent / "trace"
+    valgrind = ["valgrind", "--tool=callgrind", "--demangle=no", f"--callgrind-out-file={trace}"]
+    # The first run makes the state folder, which later runs find there.
+    for prefix in ([], valgrind):
+        run(repo, [*prefix, binary, "hook", "claude"], json.dumps(payload))
+    return set(re.findall(r"^c?fn=\(\d+\) ([^'\s]+)", trace.read_text(), re.M))
+
+
+def run(repo: Path, argv: list[str], text: str = "") -> None:
+    environment = {"HOME": str(repo.parent), "PATH": os.environ["PATH"]}
+    subprocess.run(argv, input=text, text=True, cwd=repo, env=environment, check=True, capture_output=True)
+
+
+def patterns(link_map: str) -> dict[str, str]:
+    """For each function, a pattern that outlives a rebuild: its crate, and its name without hashes."""
+    found = {}
+    for file, name in re.findall(r"(\S+):\(\.text\.(?:unlikely\.)?(_[ZR]\S+)\)$", link_map, re.M):
+        crates = re.findall(r"(\w+)\.[0-9a-f]+-cgu", file)
+        stem = re.sub(r"17h[0-9a-f]{16}E.*|\.llvm\..*|(?<=_)\.\d+$", "", name)
+        stem = re.sub(r"Cs[0-9A-Za-z]+_", "Cs*_", stem) if name.startswith("_R") else stem + "17h"
+        found[name] = f"*{crates[-1] + '.*' if crates else ''}(.text*.{stem}*)"
+    return found
+
+
+def main(binary: str, link_map: str) -> None:
+    known, lines = patterns(Path(link_map).read_text()), {}
+    with tempfile.TemporaryDirectory() as home:
+        repo = Path(home, "project").resolve()
+        (repo / "src").mkdir(parents=True)
+        run(repo, ["git", "init"])
+
+        def trace(commands: list[str]) -> None:
+            for command in commands:
+                lines.update(dict.fromkeys(sorted(known[name] for name in called(binary, repo, command) if name in known)))
+
+        trace(COMMANDS)
+        (repo / "harness.toml").write_text(POLICY)
+        trace(["cargo test > out"])
+        run(repo, [binary, *START.split()])
+        trace(["cargo test"])
+    body = "".join(f"    {line}\n" for line in lines)
+    script = f"/* Made by order.py. */\nSECTIONS {{\n  .text.hook : {{\n{body}  }}\n}} INSERT BEFORE .text;\n"
+    Path(__file__).with_name("hook.ld").write_text(script)
+
+
+if __name__ == "__main__":
+    main(os.path.abspath(sys.argv[1]), sys.argv[2]) if len(sys.argv) == 3 else sys.exit(__doc__)
