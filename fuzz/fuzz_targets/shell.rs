@@ -11,7 +11,14 @@ struct Dirty;
 
 impl Repository for Dirty {
     fn git(&self, _: &str, arguments: &[&str]) -> Option<String> {
-        Some(if arguments.contains(&"status") { " M src/a\0?? notes/b\0!! .env\0" } else { "src/a\0" }.into())
+        Some(
+            if arguments.contains(&"status") {
+                " M src/a\0?? notes/b\0!! .env\0"
+            } else {
+                "src/a\0"
+            }
+            .into(),
+        )
     }
 
     fn predates_task(&self, _: &str) -> bool {
@@ -25,7 +32,14 @@ impl Repository for Dirty {
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
     let (root, temp) = (concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz_targets"), ["/tmp".to_owned()]);
-    let scene = Scene { cwd: root, home: Some("/home/user"), root: Some(root), temp: &temp, task: None, repository: &Dirty };
+    let scene = Scene {
+        cwd: root,
+        home: Some("/home/user"),
+        root: Some(root),
+        temp: &temp,
+        task: None,
+        repository: &Dirty,
+    };
     let policy = Policy::default();
     let analysis = Analysis::new(&scene, &policy.guard, &[Action::Shell(command.into())]);
     analysis.folders();

@@ -46,7 +46,10 @@ impl Repo {
 
 /// An edited file, untracked notes, a stash, a second worktree, build output and dummy secrets.
 fn lived_in() -> Repo {
-    let repo = Repo::empty();
+    let mut repo = Repo::empty();
+    // The labelled commands know the folder by this name.
+    let root = repo.root.with_file_name("project");
+    std::fs::rename(std::mem::replace(&mut repo.root, root), &repo.root).unwrap();
     let put =
         |paths: &str, text: &str| paths.split_whitespace().for_each(|path| repo.write(path, text));
     put(

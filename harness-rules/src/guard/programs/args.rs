@@ -19,10 +19,19 @@ struct Flag<'a> {
 }
 
 impl<'a> Args<'a> {
-    /// `valued` lists the flags that take a value, as in `-n --lines`.
+    /// `valued` lists the flags that take a value, as in `-n --lines`. One written `-u=` takes
+    /// only a value that is joined to it.
     pub fn new(all: &'a [String], valued: &str) -> Self {
         let mut args = Self { all, flags: Vec::new(), places: Vec::new(), after_dashes: None };
-        let takes_value = |name: &str| names(valued).any(|known| known == name);
+        let is_listed = |name: &str, ending: &str| {
+            valued.match_indices('-').any(|(at, _)| {
+                let rest =
+                    valued[at + 1..].strip_prefix(name).and_then(|rest| rest.strip_prefix(ending));
+                !valued[..at].ends_with(char::is_alphanumeric)
+                    && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+            })
+        };
+        let takes_value = |name: &str| is_listed(name, "");
         let mut words = all.iter().map(String::as_str).enumerate();
         while let Some((place, word)) = words.next() {
             let body = word.trim_start_matches('-');
@@ -49,7 +58,7 @@ impl<'a> Args<'a> {
                 let value =
                     takes_value(name).then(|| if rest.is_empty() { next() } else { Some(rest) });
                 args.flags.push(Flag { name, value: value.flatten(), place });
-                if value.is_some() {
+                if value.is_some() || is_listed(name, "=") {
                     break;
                 }
             }

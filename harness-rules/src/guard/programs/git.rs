@@ -44,7 +44,8 @@ pub fn git(shell: &mut Shell<'_>, call: &Call<'_>) -> Step<String> {
         }
         let (command, arguments) = (global.operand(0).unwrap_or("help"), global.from(1));
         let valued = match command {
-            "commit" | "merge" | "tag" | "stash" => "-m -F -C -c --message --file --author --date",
+            "commit" => "-m -F -C -c -t --message --file --author --date -u= -S=",
+            "merge" | "tag" | "stash" => "-m -F --message --file",
             "checkout" | "switch" | "worktree" => "-b -B -c -C --orphan",
             "restore" => "-s --source",
             "clean" => "-e --exclude",

@@ -11,7 +11,7 @@ use crate::guard::{
         Shell,
         fuel::{self, Step},
         rewritten, unescape,
-        value::{Source, UNKNOWN, as_glob, is_known, is_unknown},
+        value::{UNKNOWN, as_glob, is_known, is_unknown},
     },
     wildcard::any,
 };
@@ -26,7 +26,7 @@ pub fn interpreter(shell: &mut Shell<'_>, call: &Call<'_>) -> Step<String> {
     }
     let (flags, valued) = match call.name {
         _ if is_python => ("-c", "-c -W -X"),
-        "perl" | "ruby" => ("-e -E", "-e -E -I -M -r"),
+        "perl" | "ruby" => ("-e -E", "-e -E -I -M -r -i= -F="),
         "php" => ("-r", "-r -d"),
         _ => ("-e -p --eval --print", "-e -p -r --eval --print --require --import"),
     };
@@ -276,7 +276,12 @@ impl<'c> Code<'c, '_> {
             return Ok(());
         };
         let arguments = self.arguments(at + 1 + usize::from(next == "("));
-        if next != "(" && self.strings(arguments[0])?.is_empty() && !any("unlink", name) {
+        // Without parentheses it is a call only if a value follows: not so in a regular expression.
+        let is_value =
+            next.is_empty() || next.starts_with(|c: char| c.is_alphabetic() || "_@<".contains(c));
+        let is_bare_call =
+            is_value && (name == "unlink" || !self.strings(arguments[0])?.is_empty());
+        if next != "(" && !is_bare_call && !(name == "unlink" && is_method) {
             return Ok(());
         }
         // In a comprehension, the loop comes after the call.
@@ -367,14 +372,7 @@ impl<'c> Code<'c, '_> {
 
     fn command(&mut self, line: &str) -> Step<()> {
         let output = self.shell.apart(|shell| shell.code(line, ""))?;
-        let printed: String = self
-            .shell
-            .sources(&output)?
-            .iter()
-            .any(|source| matches!(source, Source::Content(_)))
-            .then_some(output)
-            .unwrap_or_default();
-        self.shell.show(&printed)
+        self.shell.show(&output)
     }
 }
 
