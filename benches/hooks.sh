@@ -21,7 +21,7 @@ git status > /dev/null
 
 payload() { printf '{"session_id":"s","cwd":"%s",%s}' "$PWD" "$1" > "$scratch/payload"; }
 median() {
-    hyperfine -N --warmup 3 --runs 30 --input "$scratch/payload" --export-csv "$scratch/times" "$1" &> /dev/null
+    hyperfine --warmup 3 --runs 30 --export-csv "$scratch/times" "$1 < ~/payload" &> /dev/null
     awk -F, 'NR == 2 { printf "%.1f", $4 * 1000 }' "$scratch/times"
 }
 hook() {
