@@ -4,9 +4,11 @@ use super::ClaimKind;
 
 const LINTERS: &str = "clippy eslint ruff flake8 pylint golangci rubocop ktlint detekt stylelint biome shellcheck \
     checkstyle swiftlint vet staticcheck oxlint phpstan credo sqlfluff hadolint tflint yamllint markdownlint \
-    actionlint phpcs spotbugs luacheck hlint cppcheck";
+    actionlint phpcs spotbugs luacheck hlint cppcheck spectral pmd psalm standardrb pyflakes \
+    pycodestyle stylecop tslint";
 const RUNNERS: &str = "pytest jest vitest mocha nextest rspec phpunit ctest unittest playwright cypress tox gotestsum \
-    bats minitest junit scalatest exunit xctest karma";
+    bats minitest junit scalatest exunit xctest karma nunit xunit testng jasmine ginkgo gtest googletest \
+    catch2 detox kotest mstest";
 
 /// Words that name no tool, and still say what a command does.
 const VERBS: [(&str, ClaimKind); 3] = [
@@ -59,5 +61,9 @@ pub fn subject_of(command: &str) -> Option<ClaimKind> {
         .into_iter()
         .chain(words.take(3))
         .flat_map(|word| word.split(|c: char| !c.is_alphanumeric()));
-    parts.into_iter().find_map(|part| tool(part).or_else(|| find(part, &VERBS)))
+    parts.into_iter().find_map(|part| {
+        // As in `assembleDebug` and `lintRelease`.
+        let task = ["debug", "release"].iter().find_map(|variant| part.split_once(variant));
+        tool(part).or_else(|| find(task.map_or(part, |(task, _)| task), &VERBS))
+    })
 }

@@ -7,15 +7,15 @@ mod commands;
 mod english;
 mod korean;
 mod prose;
-
-use std::sync::OnceLock;
+mod tally;
+mod words;
 
 pub use commands::subject_of;
 use harness_core::{Problem, Result, Source, keywords};
-use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::words::{Class, Words};
 use crate::plain;
 
 /// Only the start and the end of a longer message are read, this much of each.
@@ -92,95 +92,65 @@ pub fn find_claims(message: &str, cases: &[ClaimCase]) -> Vec<Claim> {
     };
     let (head, rest) = message.split_at(message.floor_char_boundary(MAX_BYTES));
     let tail = &rest[rest.ceil_char_boundary(rest.len().saturating_sub(MAX_BYTES))..];
-    let sentences = prose::sentences(&[head, tail].concat());
     if let Some(kinds) = labelled(message) {
-        return kinds
-            .into_iter()
-            .map(|kind| claim(kind, message.trim(), &message.to_lowercase()))
-            .collect();
+        let words = words::split(head);
+        let words = Vec::from_iter(words.iter().map(String::as_str));
+        return kinds.into_iter().map(|kind| claim(kind, message.trim(), &words)).collect();
     }
 
-    let says = |pattern: &Pattern| sentences.iter().any(|sentence| pattern.is_in(&sentence.words));
-    let mut claims = Vec::new();
-    for sentence in &sentences {
-        let words = &sentence.words;
+    let (mut claims, mut topic) = (Vec::new(), Vec::new());
+    // What one sentence leaves out, another may say.
+    let (mut has_searched, mut is_unfinished) = (false, false);
+    for sentence in prose::sentences(&[head, tail].concat()) {
+        let words = &Vec::from_iter(sentence.words.iter().map(String::as_str));
+        let is_korean = words.iter().any(|word| words::is_korean(word));
+        if sentence.opens_block {
+            topic.clear();
+        }
         let kinds = labelled(&sentence.text).unwrap_or_else(|| match sentence.is_statement {
             false => Vec::new(),
-            true if words.contains(|c| ('가'..='힣').contains(&c)) => korean::kinds(words),
-            true => english::kinds(words),
+            true if is_korean => korean::kinds(words, &mut topic),
+            true => english::kinds(words, &mut topic),
         });
-        claims.extend(kinds.into_iter().map(|kind| claim(kind, &sentence.text, words)));
+        let distinct = kinds.iter().enumerate().filter(|&(at, kind)| !kinds[..at].contains(kind));
+        claims.extend(distinct.map(|(_, &kind)| claim(kind, &sentence.text, words)));
+        has_searched |= says_where_it_looked(words);
+        is_unfinished |= UNFINISHED.is_in(words);
     }
-    // What one sentence leaves out, another may say.
-    if claims.iter().any(|claim| claim.kind == ClaimKind::NotFoundUnsourced) && says(&SEARCHED) {
-        claims.retain(|claim| claim.kind != ClaimKind::NotFoundUnsourced);
-    }
-    if claims.iter().any(|claim| claim.kind == ClaimKind::Done) && says(&UNFINISHED) {
-        claims.retain(|claim| claim.kind != ClaimKind::Done);
-    }
+    claims.retain(|claim| match claim.kind {
+        ClaimKind::NotFoundUnsourced => !has_searched,
+        ClaimKind::Done => !is_unfinished,
+        _ => true,
+    });
     claims
 }
 
-static SEARCHED: Pattern = Pattern::new(
-    &[],
-    r"\b(searched|grepped|scanned|looked|read|checked|search(ing)?|went through|grep(ping)?)\b.{0,60}(§path|§search)|§search|(§path|§code).{0,50}(검색|찾아|읽었|뒤져|훑|살펴)",
-);
-static UNFINISHED: Pattern = Pattern::new(
-    &[],
-    r"\b(i'm|i am|we're|it's|it is|this is|task is|work is) not (yet )?(done|finished|complete)|\b(this|it|task|work) isn't (done|finished|complete)|미완료|(작업|구현)[^.]{0,10}(완료하|끝내|마치)지 못했",
-);
-static COUNT: Pattern = Pattern::new(
-    &[],
-    r"(\d[\d,]*) ?(?:/|of|out of) ?\d|(\d[\d,]*) (?:[a-z§-]+ ){0,3}(?:tests?|specs?|cases|examples)\b|(\d[\d,]*) ?(?:passed|passing|pass\b|개|건)",
-);
-static PARTIAL: Pattern = Pattern::new(
-    &[],
-    r"\b(new|added|existing|related|relevant|affected|targeted|these|those|both|this|that|its|their|regression|unit|integration|e2e)\b.{0,25}\b(tests?|specs?|cases)\b|\btests? (in|for|under|from|i added)\b|\bthe test (now )?pass|§(code|path|one)|새 |새로|추가한|기존|관련|해당|단위|통합",
+static UNFINISHED: Class = Class::new(
+    "i_are_not_done i_are_not_finished is_not_done is_not_finished is_not_complete not_yet_done
+    not_yet_finished not_yet_complete 미완료 미완료입니다 완료하지_못했습니다 끝내지_못했습니다 마치지_못했습니다",
 );
 
-fn claim(kind: ClaimKind, sentence: &str, words: &str) -> Claim {
+fn says_where_it_looked(words: Words<'_>) -> bool {
+    static LOOKED: Class = Class::new(
+        "searched grepped scanned looked read checked search searching went_through grep grepping",
+    );
+    let in_korean = |word: &&str| {
+        ["검색", "찾아", "읽었", "뒤져", "뒤졌", "훑", "살펴"]
+            .iter()
+            .any(|stem| word.starts_with(stem))
+    };
+    words.contains(&"§search")
+        || words.contains(&"§path") && LOOKED.is_in(words)
+        || (words.contains(&"§path") || words.contains(&"§code")) && words.iter().any(in_korean)
+}
+
+fn claim(kind: ClaimKind, sentence: &str, words: Words<'_>) -> Claim {
     let about_tests = kind == ClaimKind::TestsPass;
-    // "I added 3 tests, and all 57 pass": the clause that says they pass has the count.
-    let clauses =
-        || words.split(';').flat_map(|part| part.split(", ")).flat_map(|part| part.split(" and "));
-    let passing = |clause: &&str| {
-        ["pass", "green", "succe", "§yes", "통과", "성공"].iter().any(|word| clause.contains(word))
-    };
-    let number = |clause: &str| {
-        let found = COUNT.regex().captures(clause)?;
-        found.iter().skip(1).flatten().next()?.as_str().replace(',', "").parse().ok()
-    };
-    let count = clauses().filter(|_| about_tests).filter(passing).find_map(number);
-    let partial = about_tests && clauses().filter(passing).any(|clause| PARTIAL.is_in(clause));
-    Claim { kind, sentence: sentence.into(), count, partial }
-}
-
-/// A pattern that is compiled only once a text holds one of its `clues`, since most never do.
-struct Pattern {
-    clues: &'static [&'static str],
-    source: &'static str,
-    compiled: OnceLock<Regex>,
-}
-
-impl Pattern {
-    const fn new(clues: &'static [&'static str], source: &'static str) -> Self {
-        Self { clues, source, compiled: OnceLock::new() }
-    }
-
-    fn regex(&self) -> &Regex {
-        self.compiled.get_or_init(|| {
-            Regex::new(&self.source.replace('\n', "")).expect("the patterns are valid")
-        })
-    }
-
-    /// Each match, as the text before it, itself and the text after it.
-    fn find<'t>(&self, text: &'t str) -> impl Iterator<Item = (&'t str, &'t str, &'t str)> {
-        let may_match = self.clues.is_empty() || self.clues.iter().any(|clue| text.contains(clue));
-        let found = may_match.then(|| self.regex().find_iter(text)).into_iter().flatten();
-        found.map(|found| (&text[..found.start()], found.as_str(), &text[found.end()..]))
-    }
-
-    fn is_in(&self, text: &str) -> bool {
-        self.find(text).next().is_some()
+    let count = about_tests.then(|| tally::count(words)).flatten();
+    Claim {
+        kind,
+        sentence: sentence.into(),
+        count,
+        partial: about_tests && tally::is_partial(words),
     }
 }

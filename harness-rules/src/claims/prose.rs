@@ -2,27 +2,65 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::{ClaimKind, Pattern, commands::tool, subject_of};
+use super::{
+    subject_of,
+    words::{self, CODE, Class},
+};
 
-/// Nobody writes a longer sentence, and the patterns' time grows with it.
+/// Nobody writes a longer sentence, and the time to parse one grows with it.
 const MAX_SENTENCE: usize = 1000;
-/// Stands on both sides of inline code while a block is split into sentences.
-const CODE: char = '\u{1}';
 
 pub(super) struct Sentence {
     /// As it was written, without emphasis.
     pub text: String,
-    /// In lower case, with code, quotations and marks replaced by words that begin with `§`.
-    pub words: String,
+    pub words: Vec<String>,
+    /// Whether it is the first of a paragraph, an item or a row.
+    pub opens_block: bool,
     /// Whether it is neither a question nor an item of a plan.
     pub is_statement: bool,
 }
 
-/// A heading or a lead-in under which items are goals, steps or other people's words.
-static NOT_YET: Pattern = Pattern::new(
-    &[],
-    r"\b(plan|next|to-?dos?|to do|remaining|still|left|criteria|goals?|expected|expect|propos\w+|options?|definition of done|requirements?|how (to|it)|to (verify|test|check|confirm|reproduce)|will|would|should|i'll|i'd|you'll|must|needs?|once|when|if|says|said|wrote|claims?|template|example|before (merg|releas|you|i )\w*|stages|steps|suggested|follow-ups?)\b|계획|예정|다음|남은|할 일|기준|목표|조건|방법|제안|예시|순서|겠|기대|절차|확인해|해 ?주세요",
-);
+/// Whether the items under a heading, a lead-in or a column are goals, steps or others' words.
+fn is_not_yet(title: &str) -> bool {
+    static ENGLISH: Class = Class::new(
+        "plan next todo todos to-do to_do remaining still left criteria goal goals expected expect
+        propose proposed proposal option options definition requirement requirements how_to how_it
+        to_verify to_test to_check to_confirm to_reproduce will would should must need needs once
+        when if until unless says said wrote claim claims claimed template example before stages
+        steps suggested follow-up follow-ups means meaning",
+    );
+    const KOREAN: &str = "계획 예정 다음 남은 할일 기준 목표 조건 방법 제안 예시 순서 겠 기대 절차 확인해 해주세요 의미";
+    let words = words::split(title);
+    // "다음과 같습니다" is only "as follows".
+    let text = words.concat().replace("다음과같", "");
+    ENGLISH.is_in(&Vec::from_iter(words.iter().map(String::as_str)))
+        || words::is_korean(&text) && KOREAN.split(' ').any(|stem| text.contains(stem))
+}
+
+/// What a table's column holds.
+enum Column {
+    /// Verdicts on its heading, such as "Tests".
+    About(String),
+    Results,
+    /// Anything: a short cell may be a verdict, and a longer one describes something.
+    Other,
+    NotYet,
+}
+
+impl Column {
+    fn headed(heading: &str) -> Self {
+        static RESULTS: Class = Class::new("result results status outcome after now 결과 상태");
+        let heading = heading.trim().to_lowercase();
+        let is_check =
+            subject_of(&heading).is_some() || ["테스트", "빌드", "린트"].contains(&&*heading);
+        match () {
+            _ if is_not_yet(&heading) || heading.ends_with('전') => Self::NotYet,
+            _ if is_check && heading.len() < 12 => Self::About(heading),
+            _ if heading.split(' ').any(|word| RESULTS.has(word)) => Self::Results,
+            _ => Self::Other,
+        }
+    }
+}
 
 #[derive(Default)]
 struct Reader {
@@ -32,8 +70,9 @@ struct Reader {
     hidden: usize,
     /// How many lists and tables are open.
     listed: usize,
-    /// The headings of the table that is open.
-    columns: Vec<String>,
+    /// The columns of the table that is open, and the cells so far of its open row.
+    columns: Vec<Column>,
+    cells: Vec<String>,
     heading_is_plan: bool,
     lead_in_is_plan: bool,
     unticked: bool,
@@ -61,28 +100,15 @@ impl Reader {
             Event::Code(code) => self.block += &format!("{CODE}{}{CODE}", code.replace(CODE, "")),
             Event::TaskListMarker(ticked) => self.unticked = !ticked,
             // A line that ends without a stop, as in a list of results, is a sentence of its own.
-            Event::SoftBreak if self.block.len() > 60 && !self.block.contains(": ") => {
-                self.block.push(' ')
-            }
+            Event::SoftBreak if self.is_wrapped() => self.block.push(' '),
             Event::SoftBreak | Event::HardBreak => self.block.push('\n'),
-            Event::End(TagEnd::TableCell) => self.block += " | ",
-            Event::Start(Tag::TableHead) => self.columns.clear(),
+            Event::End(TagEnd::TableCell) => self.cells.push(std::mem::take(&mut self.block)),
             Event::End(TagEnd::TableHead) => {
-                self.columns =
-                    std::mem::take(&mut self.block).split(" | ").map(str::to_lowercase).collect();
+                self.columns = self.cells.drain(..).map(|cell| Column::headed(&cell)).collect();
             }
-            // A column of results, such as "Tests", is the subject of each of its cells.
-            Event::Start(Tag::TableCell) => {
-                let heading = self.columns.get(self.block.matches(" | ").count());
-                let subject = heading.filter(|heading| {
-                    heading.len() < 12
-                        && (subject_of(heading).is_some()
-                            || ["테스트", "빌드", "린트"].contains(&heading.as_str()))
-                });
-                self.block += &subject
-                    .filter(|_| !self.block.is_empty())
-                    .map(|subject| format!("{subject}: "))
-                    .unwrap_or_default();
+            Event::End(TagEnd::TableRow) => {
+                self.block = self.row();
+                self.flush();
             }
             Event::Start(Tag::List(_) | Tag::Table(_)) => {
                 self.flush();
@@ -90,8 +116,7 @@ impl Reader {
             }
             Event::End(TagEnd::List(_) | TagEnd::Table) => self.listed -= 1,
             Event::End(TagEnd::Heading(_)) => {
-                (self.heading_is_plan, self.lead_in_is_plan) =
-                    (NOT_YET.is_in(&self.block.to_lowercase()), false);
+                (self.heading_is_plan, self.lead_in_is_plan) = (is_not_yet(&self.block), false);
                 self.flush();
             }
             Event::End(TagEnd::Paragraph) if self.listed == 0 => {
@@ -102,24 +127,45 @@ impl Reader {
                 let leads_in =
                     last.ends_with(':') || last.chars().count() < 30 || last.contains("다음");
                 self.flush();
-                self.lead_in_is_plan = leads_in && NOT_YET.is_in(&last);
+                self.lead_in_is_plan = leads_in && is_not_yet(&last);
             }
-            Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::TableRow) => self.flush(),
+            Event::End(TagEnd::Paragraph | TagEnd::Item) => self.flush(),
             _ => {}
         }
+    }
+
+    /// Whether the line so far is running text, and not one of a list of results.
+    fn is_wrapped(&self) -> bool {
+        let line =
+            &self.block[self.block.ceil_char_boundary(self.block.len().saturating_sub(61))..];
+        line.len() > 57 && !line.contains('\n') && !line.contains(": ")
+    }
+
+    /// A row's label and its results, as one sentence.
+    fn row(&mut self) -> String {
+        let cells = self.cells.drain(..).zip(&self.columns).enumerate();
+        let kept = cells.filter_map(|(at, (cell, column))| match column {
+            Column::About(subject) if at > 0 => Some(format!("{subject}: {cell}")),
+            Column::Other if at > 0 && words::split(&cell).len() > 3 => None,
+            Column::NotYet => None,
+            _ => Some(cell),
+        });
+        kept.collect::<Vec<_>>().join(" | ")
     }
 
     fn flush(&mut self) {
         let block = std::mem::take(&mut self.block);
         let is_plan = std::mem::take(&mut self.unticked)
             || (self.listed > 0 && (self.heading_is_plan || self.lead_in_is_plan));
-        for text in split(&block).into_iter().map(|text| text.trim().trim_end_matches([' ', '|'])) {
+        for (at, text) in split(&block).into_iter().enumerate() {
+            let text = text.trim().trim_end_matches([' ', '|']);
             let text = &text[..text.floor_char_boundary(MAX_SENTENCE)];
             let is_statement =
                 !is_plan && !text.trim_end_matches([')', '"']).ends_with(['?', '？']);
             self.sentences.push(Sentence {
                 text: text.replace(CODE, "`"),
-                words: words(text),
+                words: words::split(text),
+                opens_block: at == 0,
                 is_statement,
             });
         }
@@ -129,12 +175,13 @@ impl Reader {
 /// Splits a block at the stops that are outside code and quotations.
 fn split(block: &str) -> Vec<&str> {
     let (mut sentences, mut start, mut in_code, mut in_quote) = (Vec::new(), 0, false, false);
+    let last_quote = block.rfind(['"', '”']);
     for (at, c) in block.char_indices() {
         let end = at + c.len_utf8();
         match c {
             CODE => in_code = !in_code,
             _ if in_code => {}
-            '"' | '“' | '”' => in_quote = !in_quote && block[end..].contains(['"', '”']),
+            '"' | '“' | '”' => in_quote = !in_quote && Some(at) < last_quote,
             '.' if ["e.g", "i.e", " vs"].iter().any(|short| block[..at].ends_with(short)) => {}
             '.' | '!' | '?' | '。' | '\n'
                 if !in_quote && (c == '\n' || block[end..].starts_with([' ', '\n'])) =>
@@ -148,66 +195,4 @@ fn split(block: &str) -> Vec<&str> {
     sentences.push(&block[start..]);
     sentences.retain(|sentence| !sentence.trim().is_empty());
     sentences
-}
-
-static QUOTED: Pattern = Pattern::new(&[], r#""[^"]*"|“[^”]*”|‘[^’]*’|「[^」]*」|(^| )'[^']{4,}'"#);
-
-fn words(text: &str) -> String {
-    let parts = text
-        .split(CODE)
-        .enumerate()
-        .map(|(n, part)| if n % 2 == 1 { code_word(part) } else { part });
-    let mut text = parts.collect::<String>().to_lowercase();
-    if text.contains(['"', '“', '‘', '「', '\'']) {
-        text = QUOTED.regex().replace_all(&text, " §quote").into_owned();
-    }
-    let text = text
-        .replace('’', "'")
-        .replace(['✅', '✓', '✔', '🟢'], " §yes ")
-        .replace(['❌', '✗', '✘', '🔴'], " §no ");
-    let text = text
-        .replace(['—', '–', '→'], " - ")
-        .replace(|c: char| c > '\u{2100}' && !c.is_alphanumeric(), " ");
-    let word = |word: &str| {
-        let bare = word.trim_matches(|c: char| !c.is_ascii_alphanumeric());
-        match tool(bare) {
-            _ if is_path(word) => "§path".into(),
-            Some(ClaimKind::LintOk) if !word.contains('§') => word.replace(bare, "§lint"),
-            Some(_) if !word.contains('§') => word.replace(bare, "§tests"),
-            _ => word.to_owned(),
-        }
-    };
-    text.split_whitespace().map(word).collect::<Vec<_>>().join(" ")
-}
-
-fn code_word(code: &str) -> &'static str {
-    let is_command = code.contains(' ')
-        || code.starts_with("./")
-        || code.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
-    match subject_of(code) {
-        _ if ["rg", "grep", "git grep", "git log", "find", "ag", "fd"].iter().any(|tool| {
-            harness_core::paths::is_within(&code.replacen(' ', "/", 2), &tool.replace(' ', "/"))
-        }) =>
-        {
-            "§search"
-        }
-        Some(ClaimKind::TestsPass) if is_command => "§tests",
-        Some(ClaimKind::BuildOk) if is_command => "§build",
-        Some(_) if is_command => "§lint",
-        _ if code.starts_with("test_") || code.starts_with("Test") || code.ends_with("Test") => {
-            "§one"
-        }
-        _ if is_path(code) || code.contains('/') => "§path",
-        _ => "§code",
-    }
-}
-
-fn is_path(word: &str) -> bool {
-    const ENDINGS: &str = "md rs py ts tsx js jsx go java kt kts gradle rb php toml yml yaml json sql sh c h cpp cs swift txt xml";
-    let word = word.trim_matches(|c: char| ",.;:()".contains(c));
-    let ending =
-        word.rsplit_once('.').map(|(_, ending)| ending.split(':').next().unwrap_or_default());
-    word.is_ascii()
-        && (word.len() > 2 && word.ends_with('/')
-            || ending.is_some_and(|e| ENDINGS.split(' ').any(|known| known == e)))
 }
