@@ -24,7 +24,8 @@ For hosts    hook, mcp
 
 start → approve → baseline → (the change) → verify → report → accept
 
-`harness help <command>` says more. Exit status: 0 done, 1 refused, 2 could not run.
+`harness help <command>` says more.
+Exit status: 0 done, 1 refused, 2 could not run.
 ";
 
 #[derive(Parser)]

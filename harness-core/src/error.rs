@@ -97,9 +97,9 @@ pub struct Problem {
     /// The line, from 1.
     pub line: Option<usize>,
     /// The text of that line.
-    pub excerpt: Option<String>,
+    pub excerpt: Option<Box<str>>,
     /// The field, as a dotted path such as `criteria.0.check`.
-    pub field: Option<String>,
+    pub field: Option<Box<str>>,
 }
 
 impl Problem {
@@ -110,7 +110,7 @@ impl Problem {
 
     /// Names the field at fault, so that [`crate::Source::locate`] can find its line.
     pub fn field(self, field: impl Into<String>) -> Self {
-        Self { field: Some(field.into()), ..self }
+        Self { field: Some(field.into().into()), ..self }
     }
 
     /// Names the file at fault, and the line if it is known.

@@ -69,7 +69,7 @@ impl Source {
     /// Points a problem at a line, counted from 1.
     pub fn at_line(&self, problem: Problem, line: usize) -> Problem {
         let text = self.text.lines().nth(line.saturating_sub(1));
-        let excerpt = text.map(|text| text.chars().take(200).collect());
+        let excerpt = text.map(|text| text.chars().take(200).collect::<String>().into());
         Problem { excerpt, ..problem.at(&self.name, Some(line)) }
     }
 

@@ -116,8 +116,8 @@ impl<'a> Job<'a> {
             let may_hide_a_loss = self.look.weakening.touches_existing_tests
                 || before
                     .is_some_and(|before| before.counts.is_none_or(|counts| counts.broken > 0));
-            !(is_untouched && before.is_some())
-                && !self.fails_its_criteria(check)
+            (!is_untouched || before.is_none())
+ && !self.fails_its_criteria(check)
                 && match check.outcome {
                     Outcome::Failed => true,
                     Outcome::Passed => check

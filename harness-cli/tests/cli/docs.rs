@@ -37,6 +37,7 @@ fn project() -> Repo {
                 .for_each(|block| repo.write(name, block));
         }
     }
+    repo.write("harness.toml", &format!("{POLICY}[domains.payments]\npaths = 'billing/api'\n"));
     repo.commit();
     repo
 }
@@ -68,7 +69,8 @@ fn each_command_and_flag_exists() {
             .take(2)
             .take_while(|word| word.chars().all(|c| c.is_ascii_lowercase()))
             .count();
-        if words[0] == "hook" || depth == 0 {
+        if // The first is parsed before the others, and the second starts every journal's chain.
+ matches!(words[0], "hook" | "journal") || depth == 0 {
             continue;
         }
         let help = help(&words[..depth])
