@@ -75,3 +75,9 @@ pub use status::Status;
 pub use team::{CiOptions, CiReport};
 pub(crate) use text::is_unprintable;
 pub use text::printable;
+
+/// The manual's Rust is compiled as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;

@@ -12,7 +12,7 @@ Makes a coding agent's \"done\" believable.
 
 Usage: harness <command> [--json] [--task ID]
 
-Set up       init, uninstall, demo, completions
+Set up       init, uninstall, demo, completions, man
 The work     start, import, baseline, verify, report, next, step, run
 On the way   note, observe, amend, waive, escalate, abandon, opinion
 A person     approve, accept, reject, resume, close, promote
@@ -29,7 +29,7 @@ Exit status: 0 done, 1 refused, 2 could not run.
 ";
 
 #[derive(Parser)]
-#[command(name = "harness", version, override_help = OVERVIEW, arg_required_else_help = true)]
+#[command(name = "harness", version, about = "Makes a coding agent's \"done\" believable", override_help = OVERVIEW, arg_required_else_help = true)]
 pub struct Cli {
     /// Print one JSON object on standard output
     #[arg(long, global = true)]
@@ -58,6 +58,8 @@ pub enum Command {
     Demo,
     /// Print completions for a shell
     Completions(setup::Completions),
+    /// Print the manual page, in roff
+    Man,
 
     /// Open a task: from a contract file, from flags, or by a short interview
     Start(steps::Start),

@@ -243,7 +243,11 @@ impl Report {
     }
 
     fn findings(&self) -> Vec<Item> {
-        let findings = self.verified.iter().flat_map(|found| &found.findings);
+        // One that is waived stands among the decisions.
+        let is_waived = |finding: &&harness_core::evidence::Finding| {
+            self.waivers.iter().any(|waiver| waiver.message.starts_with(&finding.path) && waiver.message.ends_with(&finding.message))
+        };
+        let findings = self.verified.iter().flat_map(|found| &found.findings).filter(|finding| !is_waived(finding));
         let item = |finding: &harness_core::evidence::Finding| {
             let mark = if finding.remedy.is_some() { Mark::Bad } else { Mark::Caution };
             let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
@@ -295,7 +299,7 @@ impl Report {
                 review.not_checked.iter().map(|text| format!("could not check: {text}"));
             let details = review.findings.iter().cloned().chain(unchecked).chain([read]);
             Mark::Plain
-                .on(format!("{}: {} findings", review.reviewer, review.findings.len()))
+                .on(format!("{} {}", review.reviewer, if review.findings.is_empty() { "found nothing" } else { "found:" }))
                 .with(details)
         };
         self.reviews.iter().map(item).collect()
@@ -303,8 +307,7 @@ impl Report {
 
     fn attempts(&self) -> Vec<Item> {
         let item = |(failure, n): (&harness_core::Failure, u32)| {
-            let messages: Listing =
-                failure.refusals.iter().map(|refusal| &refusal.message).collect();
+            let messages = Vec::from_iter(failure.refusals.iter().take(3).map(|refusal| &*refusal.message)).join("; ");
             Mark::Plain.on(format!("attempt {n}, at {}: {messages}", failure.action))
         };
         self.failed_attempts.iter().zip(1..).map(item).collect()

@@ -31,6 +31,7 @@ pub fn run(command: Command, session: &Session) -> Result<Output> {
         Command::Hook { .. } | Command::Mcp => unreachable!("`main` runs it"),
         Command::Demo => demo::run(),
         Command::Completions(completions) => Ok(completions.run()),
+        Command::Man => setup::manual(),
         Command::Start(start) => start.run(session),
         Command::Import(import) => import.run(session),
         Command::Baseline => session.execute(harness::Command::Baseline),

@@ -82,3 +82,21 @@ impl Schema {
         Output { json: schema.clone(), ..Output::document("", &format!("{schema:#}")) }
     }
 }
+
+/// One page: the list of commands, then each command's own flags.
+pub fn manual() -> Result<Output> {
+    let (mut cli, mut page) = (Cli::command(), Vec::new());
+    cli.build();
+    let mut write = || -> std::io::Result<()> {
+        clap_mangen::Man::new(cli.clone()).render(&mut page)?;
+        for command in cli.get_subcommands().filter(|command| command.get_name() != "help") {
+            let mut options = Vec::new();
+            clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
+            let title = format!(".SH \"HARNESS {}\"", command.get_name().to_uppercase());
+            page.extend(String::from_utf8_lossy(&options).replace(".SH OPTIONS", &title).bytes());
+        }
+        Ok(())
+    };
+    write().map_err(|cause| harness::Error::io("write", "the manual page", cause))?;
+    Ok(Output::document("page", &String::from_utf8_lossy(&page)))
+}

@@ -48,7 +48,7 @@ fn each_command_and_flag_exists() {
     for (_, page) in pages() {
         let prose =
             page.split("```").step_by(2).flat_map(|text| text.split('`').skip(1).step_by(2));
-        let code = prose.chain(blocks(&page, "sh").flat_map(str::lines));
+        let code = prose.chain(blocks(&page, "sh").chain(blocks(&page, "text")).flat_map(str::lines));
         lines.extend(code.filter_map(|line| {
             Some(line.strip_prefix("harness ")?.split(" #").next()?.to_owned())
         }));

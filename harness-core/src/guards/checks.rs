@@ -92,7 +92,13 @@ pub(super) fn coverage_kept(cx: &Context<'_>) -> Vec<Refusal> {
         for check in &verification.run.checks {
             let Some(tests) = &check.comparison else { continue };
             let mut lost = |code, listing: &Listing, how: &str, hint: &str| {
-                if !listing.is_empty() {
+                // What the diff has already shown is one fault, and needs one waiver.
+                let in_diff = |id: &String| {
+                    let name = format!("`{}`", id.rsplit("::").next().unwrap_or(id));
+                    let mut findings = verification.findings.iter();
+                    findings.any(|it| it.code == code && it.remedy.is_some() && it.message.contains(&name))
+                };
+                if listing.count > listing.names.iter().filter(|id| in_diff(id)).count() {
                     let message = format!("in check `{}`, these {how}: {listing}", check.name);
                     refusals
                         .push(Refusal::new(code, message, hint).waivable(&(&check.name, listing)));

@@ -123,13 +123,20 @@ fn section(section: &Section) -> Markup {
         };
         html! { li.(class) {
             span.mark { (mark.symbol()) }
-            div { (printable(text)) @for detail in details { div.detail { (printable(detail)) } } }
+            div { (with_code(text)) @for detail in details { div.detail { (printable(detail)) } } }
         } }
     };
     html! { section.(if section.topic == Topic::Decisions { "decisions" } else { "" }) {
         h2 { (section.topic) }
         ul { @for each in &section.items { (item(each)) } }
     } }
+}
+
+/// Text in which what stands between backticks is set as code.
+fn with_code(text: &str) -> Markup {
+    let text = printable(text);
+    let parts: Vec<&str> = if text.matches('`').count().is_multiple_of(2) { text.split('`').collect() } else { vec![&text] };
+    html! { @for (n, part) in parts.into_iter().enumerate() { @if n % 2 == 1 { code { (part) } } @else { (part) } } }
 }
 
 fn diffs(title: &str, files: &[(String, Role, String)], report: &Report) -> Markup {

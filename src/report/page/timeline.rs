@@ -3,7 +3,7 @@
 use harness_core::{End, Entry, Event, Name, Stage, Workflow};
 use maud::{Markup, html};
 
-use crate::{Report, printable};
+use crate::Report;
 
 /// Only the latest rows are drawn.
 const MOST_ROWS: usize = 100;
@@ -51,7 +51,7 @@ pub(super) fn timeline(workflow: &Workflow, report: &Report, journal: &[Entry]) 
             span {}
             @for (at, stage, event) in &rows[rows.len().saturating_sub(MOST_ROWS)..] {
                 @for lane in &lanes { span.lane.(class(event)) { @if lane.name == *stage { i {} } } }
-                span.what { span.meta { (at.format("%b %-d %H:%M ")) } (printable(&event.to_string())) }
+                span.what { span.meta { (at.format("%b %-d %H:%M ")) } (super::with_code(&event.to_string())) }
             }
         }
     } }
