@@ -126,6 +126,11 @@ impl Harness {
                 })
             };
             let command = match (action.as_deref(), summary) {
+                // Saying "accepted" of an old task would pass for a verdict on new work.
+                _ if state.end.is_some() && taken.is_empty() => Some(Command::Verify { fresh: false }),
+                (Some("accept"), Some(new)) if status.fresh == Some(true) && state.report.as_deref() != Some(new) && taken.is_empty() => {
+                    Some(Command::Report(new.into()))
+                }
                 _ if status.summary.waiting != Waiting::Agent => None,
                 _ if status.fresh == Some(false) => Some(Command::Verify { fresh: false }),
                 (Some("baseline"), _) => Some(Command::Baseline),

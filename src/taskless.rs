@@ -36,7 +36,8 @@ impl Harness {
     pub fn check(&self, command: &[String]) -> Result<Run> {
         let _alone = self.lock("checks")?;
         let origin = self.parts.workspace.origin(None)?;
-        let mut policy = Arc::unwrap_or_clone(self.worktree_policy(&origin)?.policy);
+        let loaded = self.worktree_policy(&origin)?;
+ let mut policy = Policy::clone(&loaded.policy);
         if !command.is_empty() {
             policy.checks = [one_off(command)?].into();
         } else if policy.checks.is_empty() {
@@ -50,6 +51,7 @@ impl Harness {
         let opening = Opening {
             origin,
             outputs: self.known_outputs(),
+ policy: self.pin(&loaded)?,
             ..Opening::new(contract, &standard::workflow())
         };
         let state = State::new("none".parse()?, Arc::new(opening));

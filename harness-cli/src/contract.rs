@@ -95,7 +95,8 @@ impl ContractFlags {
             (None, Some(earlier)) => earlier.clone(),
             (None, None) => self.fresh()?,
         };
-        contract.scope = PathSet::new(contract.scope.patterns().iter().chain(&self.scope));
+        let added = self.scope.iter().map(|pattern| from_root(harness, pattern));
+        contract.scope = PathSet::new(contract.scope.patterns().iter().cloned().chain(added));
         contract.criteria.extend(self.criteria(harness, &contract)?);
         contract.criteria.extend(self.judge.iter().map(Criterion::new));
         contract.title = self.title.unwrap_or(contract.title);
@@ -123,7 +124,11 @@ impl ContractFlags {
                 "give `--contract FILE`, or at least `--title TEXT --kind KIND --scope PATH`";
             return Err(Problem::new("there is no contract", hint).into());
         };
-        if self.criterion.is_empty()
+        let says_no_more = [&self.criterion, &self.judge, &self.check, &self.test].iter().all(|flag| flag.is_empty());
+        if says_no_more && matches!(kind, Kind::Docs | Kind::Refactor) {
+            self.criterion.push("No check gets worse".into());
+            self.check.push(Criterion::EVERY_CHECK.into());
+        } else if self.criterion.is_empty()
             && (self.judge.is_empty() || !self.check.is_empty() || !self.test.is_empty())
         {
             self.criterion.push(title.clone());
@@ -204,6 +209,14 @@ pub fn read(path: PathBuf) -> Result<Source> {
     let read = stdin().take(Source::MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
     read.map_err(|cause| Error::io("read", "standard input", cause))?;
     Source::decode("standard input", &bytes)
+}
+
+/// A pattern from the root. One that exists only from the working directory was meant from there.
+fn from_root(harness: &Harness, pattern: &str) -> String {
+    let typed = std::path::Path::new(harness::paths::literal_prefix(pattern));
+    let is_only_here = typed.exists() && (typed.is_absolute() || !harness.root().join(typed).exists());
+    let whole = std::env::current_dir().ok().filter(|_| is_only_here).map(|here| here.join(pattern));
+    whole.and_then(|whole| Some(whole.strip_prefix(harness.root()).ok()?.to_str()?.to_owned())).unwrap_or(pattern.into())
 }
 
 fn pair(parts: Option<(&str, &str)>, form: &str) -> Result<(String, String)> {

@@ -74,7 +74,7 @@ pub struct Contract {
 pub struct Criterion {
     /// In words.
     pub text: String,
-    /// The check that shows it. Without one, a person judges it at G1.
+    /// The check that shows it, or `*` for "no check gets worse". Without one, a person judges it at G1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub check: Option<String>,
     /// Tests of that check, by name or full id. Without any, the whole check must pass.
@@ -115,6 +115,9 @@ pub struct Stakes {
 }
 
 impl Criterion {
+    /// In place of a check's name: every check that applies passes, or fails only as it did before.
+    pub const EVERY_CHECK: &str = "*";
+
     /// A criterion that a person judges, until it is given a check.
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), check: None, tests: Vec::new() }
@@ -210,6 +213,8 @@ impl Contract {
         }
         for (n, criterion) in self.criteria.iter().enumerate() {
             let problem = match &criterion.check {
+                Some(name) if name == Criterion::EVERY_CHECK => (self.kind == Kind::Bug || !criterion.tests.is_empty())
+                    .then(|| Problem::new("`*` can show neither a bug nor a test", "name the check")),
                 Some(name) => check_problem(name, !criterion.tests.is_empty(), checks),
                 None if criterion.tests.is_empty() => None,
                 None => Some(Problem::new("tests are named, but no check", "add `check`")),

@@ -46,6 +46,7 @@ impl Digest {
 ///
 /// # Panics
 /// If the type has none, such as a map whose keys are not strings. No input can cause that.
+#[doc(hidden)]
 pub fn to_json(value: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(value).expect("plain data has a JSON form")
 }

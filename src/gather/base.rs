@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use harness_core::{
     Digest, Overlay, Result,
-    evidence::{CheckRun, Outcome, Role, Run},
+    evidence::{CheckRun, Outcome, Role, Run, Snapshot},
 };
 use harness_evidence::Compare;
 use harness_rules::with_tests_of;
@@ -47,7 +47,7 @@ impl Job<'_> {
         Ok(run)
     }
 
-    /// What a run on the base with the task's tests depends on, besides the base.
+    /// What a run on the base with the task's tests depends on.
     pub fn subject(&self) -> Digest {
         let version = |(path, overlay): (String, Overlay)| match overlay {
             Overlay::Current => {
@@ -56,7 +56,9 @@ impl Job<'_> {
             Overlay::Text(text) => (Some(text), path),
         };
         let tests: Vec<_> = self.test_files().into_iter().map(version).collect();
-        Digest::of_json(&(self.state.policy, &self.state.contract.criteria, tests))
+        // Upstream may have mended the bug since.
+        let in_scope = self.look.base.files.files().iter().filter(|file| self.state.contract.scope.contains(&file.path));
+        Digest::of_json(&(self.state.policy, &self.state.contract.criteria, tests, Snapshot::digest_of(in_scope)))
     }
 
     /// The task's tests: whole files, and the test parts of files that hold product code too.

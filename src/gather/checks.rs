@@ -95,8 +95,11 @@ impl Job<'_> {
     /// When each file that may be an output was last written. A check may rewrite one byte for byte.
     fn times_of_strays(&self) -> BTreeMap<String, Option<SystemTime>> {
         let change = &self.look.change;
-        let strays =
-            change.out_of_scope.iter().chain(&change.excused).chain(self.state.outputs.keys());
+        // A run by hand may have made one first. Source that a formatter rewrites is still source.
+        const DATA: [&str; 9] = [".log", ".xml", ".db", ".sqlite", ".sqlite3", ".lcov", ".info", ".out", ".profraw"];
+        let is_data = |path: &&String| DATA.iter().any(|ending| path.ends_with(ending));
+        let loose = change.out_of_scope.iter().chain(&change.excused).filter(is_data);
+        let strays = loose.chain(self.state.outputs.keys());
         let untracked =
             strays.filter(|path| self.look.content.get(path).is_some_and(|file| !file.tracked));
         let modified = |path| {

@@ -21,6 +21,7 @@ impl<'a> Job<'a> {
             required_layers: policy.layers_for(state.triage.track, &domains),
             ..Verification::default()
         };
+        self.notice_flakes(&mut found.run);
         if found.run.disturbed.is_empty() {
             let last = state.verification.as_deref().filter(|_| !fresh);
             found.recheck = self.recheck(&found.run, last)?;
@@ -40,6 +41,15 @@ impl<'a> Job<'a> {
         found.findings = self.findings()?;
         found.run.millis = started.elapsed().as_millis() as u64;
         Ok(found)
+    }
+
+    /// Running it again until it passes is a retry like any other.
+    fn notice_flakes(&self, run: &mut Run) {
+        for check in run.checks.iter_mut().filter(|check| check.outcome == Outcome::Passed && !check.reused) {
+            let last = self.state.verification.as_ref().and_then(|last| last.run.check(&check.name));
+            let failed = last.filter(|last| last.key == check.key && (last.outcome == Outcome::Failed || last.attempts.len() > 1));
+            check.attempts.splice(..0, failed.and_then(|last| last.attempts.first().cloned()));
+        }
     }
 
     /// Results that stand for as long as their inputs do: steady passes, and old failures that no

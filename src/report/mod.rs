@@ -47,6 +47,8 @@ pub struct Report {
     pub changed: Arc<Change>,
     /// Earlier changes that no accepted record covers.
     pub uncovered: Vec<String>,
+    #[serde(skip)]
+    uncommitted_at_start: Vec<String>,
     /// Each criterion, with what is known of it.
     pub criteria: Vec<CriterionReport>,
     /// The checks before the change.
@@ -169,6 +171,7 @@ impl Harness {
             policy_diff: None,
             summary: state.report.clone(),
             changed: state.change.clone(),
+            uncommitted_at_start: state.opening.uncommitted.keys().cloned().collect(),
             uncovered: state.opening.uncovered.clone(),
             criteria: state.contract.criteria.iter().map(criterion).collect(),
             baseline: state.baseline.clone(),

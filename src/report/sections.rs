@@ -275,10 +275,15 @@ impl Report {
         files.into_iter().map(item).collect()
     }
 
+    /// Whether a path was only uncommitted at the start, and has since come into the scope.
+    fn is_own(&self, path: &String) -> bool {
+        self.uncommitted_at_start.contains(path) && self.changed.files.iter().any(|file| file.path == *path)
+    }
+
     fn foreign_work(&self) -> Vec<Item> {
         let change = &self.changed;
         let earlier: Listing =
-            self.uncovered.iter().filter(|path| !change.excused.contains(path)).collect();
+            self.uncovered.iter().filter(|path| !change.excused.contains(path) && (!self.is_own(path))).collect();
         let lists = [
             (Mark::Caution, "changed earlier on this branch, with no accepted record", earlier),
             (

@@ -36,7 +36,7 @@ impl Approvers {
         };
         if self.signers.principals(signature)?.is_empty() {
             let message =
-                format!("the key of {} is not among the base branch's approvers", by.name);
+                "the signing key is not among the base branch's approvers";
             let hint = "use a listed key; a new one counts only once it is merged";
             return Ok(Some(Refusal::new("unlisted-key", message, hint)));
         }

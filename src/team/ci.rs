@@ -5,7 +5,7 @@ use std::sync::Arc;
 use harness_core::{
     Command, Contract, Definition, End, Error, Facts, Guards, Kind, Opening, Problem, Refusal,
     Result, Source, Stage, State, TaskId, Track, Transition, Triage,
-    evidence::{FileChange, Finding, Listing, Origin, Verification},
+    evidence::{FileChange, Finding, Listing, Origin, Outcome, Role, Snapshot, Verification},
     standard,
 };
 use harness_evidence::{Coverage, Git, RECORDS, Record};
@@ -101,12 +101,14 @@ impl Harness {
             Ci { harness: self, git, fork, policy: loaded.policy.clone(), first_adoption, report };
 
         let approvers = self.approvers_in(&trusted, ci.policy.clone())?;
+        let mut too_light = Vec::new();
         for record in ci.new_records(options.records_only)? {
-            let faults = [audit(&record, approvers.as_ref())?, ci.too_light(&record)?].concat();
-            if faults.is_empty() {
+            let (faults, lacks) = (audit(&record, approvers.as_ref())?, ci.too_light(&record)?);
+            if faults.is_empty() && lacks.is_empty() {
                 ci.report.records.push(record);
             }
             ci.report.refusals.extend(faults);
+            too_light.extend(lacks);
         }
         if approvers.is_none()
             && ci.report.records.iter().any(|record| !record.approvals.is_empty())
@@ -125,7 +127,12 @@ impl Harness {
             true => look.base.files.diff(&self.content_at(Some("HEAD"))?),
             false => look.change.files.clone(),
         };
+        ci.refuse_what_was_left_out(&changes, &look.base.files);
         ci.cover(changes)?;
+        // Such a record covers nothing, which is no fault once the work has been through a heavier task.
+        if !ci.report.uncovered.is_empty() {
+            ci.report.refusals.extend(too_light);
+        }
         if !options.records_only && !look.change.files.is_empty() {
             let _alone = self.lock("checks")?;
             state.triage.track = ci.report.triage.track;
@@ -179,7 +186,7 @@ fn locate(git: &Git, base: &str) -> Result<(String, String)> {
 }
 
 impl Ci<'_> {
-    fn refuse(&mut self, code: &'static str, message: String, hint: &str) {
+    fn refuse(&mut self, code: impl Into<std::borrow::Cow<'static, str>>, message: String, hint: &str) {
         self.report.refusals.push(Refusal::new(code, message, hint));
     }
 
@@ -272,26 +279,33 @@ impl Ci<'_> {
         )])
     }
 
-    /// A contract for the whole change, with every criterion that the base's checks can show.
+    /// A contract for the whole change, with the tests that the last task names. That task answered
+    /// for those of earlier ones, and a whole check may fail here as it does on the base.
     fn contract(&self) -> Contract {
         let mut contract = Contract::new(Kind::Refactor, "", "").scope(["**"]);
         let can_show = |criterion: &&harness_core::Criterion| {
-            let check = self
-                .policy
-                .checks
-                .iter()
-                .find(|check| Some(&check.name) == criterion.check.as_ref());
-            check.is_some_and(|check| criterion.tests.is_empty() || check.report.is_some())
+            let check = self.policy.checks.iter().find(|check| Some(&check.name) == criterion.check.as_ref());
+            !criterion.tests.is_empty() && check.is_some_and(|check| check.report.is_some())
         };
-        contract.criteria = self
-            .report
-            .records
-            .iter()
-            .flat_map(|record| &record.contract.criteria)
-            .filter(can_show)
-            .cloned()
-            .collect();
+        let last = self.report.records.iter().max_by_key(|record| record.journal.last().map(|entry| entry.at));
+        contract.criteria = last.iter().flat_map(|record| &record.contract.criteria).filter(can_show).cloned().collect();
         contract
+    }
+
+    /// Refuses a change that holds only part of what was accepted.
+    fn refuse_what_was_left_out(&mut self, changes: &[FileChange], base: &Snapshot) {
+        let accepted = || self.report.records.iter().flat_map(|record| &record.changed);
+        let is_missing = |file: &&FileChange| {
+            let now = base.get(&file.path).map(|now| &now.blob);
+            changes.binary_search_by(|change| change.path.cmp(&file.path)).is_err()
+                && now == file.before.as_ref()
+                && !accepted().any(|later| later.path == file.path && later.after.as_ref() == now)
+        };
+        let missing: Listing = accepted().filter(is_missing).map(|file| &file.path).collect();
+        if !missing.is_empty() {
+            let message = format!("changes that were accepted at G1 are not here: {missing}");
+            self.refuse("edited-after-g1", message, "commit all of the task's files, or undo them in a task of its own");
+        }
     }
 
     /// Requires that what no person accepted is light, and is no edit to what one did.
@@ -415,6 +429,8 @@ impl Ci<'_> {
             .track(Track::Full, "checking", [])
             .build(&Guards::default())?;
         state.stage = "checking".into();
+        let is_nothing_to_check = facts.change.files.iter().all(|file| file.role == Role::Docs)
+            || facts.verification.iter().flat_map(|found| &found.run.checks).any(|check| check.outcome == Outcome::Failed);
         let tasks = self.report.records.iter().filter_map(|record| Some(replay(record)?.0));
         let granted: Vec<_> = tasks
             .flat_map(|task| {
@@ -445,7 +461,15 @@ impl Ci<'_> {
                     .report
                     .notes
                     .push(format!("Waived at G1: {} ({})", waiver.message, waiver.reason)),
-                None => self.report.refusals.push(refusal),
+                None if refusal.code == "no-checks" && is_nothing_to_check => {
+                    self.report.notes.push("No check passed: none applies, or each fails as it does on the base.".into());
+                }
+                None => {
+                    // No task is open here, so nothing can be waived or amended.
+                    let hint = refusal.hint.split("; or, if it is rightly so").next().unwrap_or_default();
+                    let hint = if hint.contains("`harness ") { "mend it in a task, and commit its record" } else { hint };
+                    self.refuse(refusal.code.clone(), refusal.message.clone(), hint);
+                }
             }
         }
         self.report.verification = facts.verification;

@@ -153,6 +153,10 @@ impl Opinion {
         let mut review: Review =
             self.from.map(|path| read_source(path)?.parse()).transpose()?.unwrap_or_default();
         review.reviewer = self.reviewer.unwrap_or(review.reviewer);
+        // It may be the implementer's own, and the person at G1 should know.
+        if crate::person::agent_mark().is_some() && !review.reviewer.trim().is_empty() {
+            review.reviewer += " (filed from an agent's session)";
+        }
         review.findings.extend(self.finding);
         review.read.extend(self.read);
         review.not_checked.extend(self.not_checked);

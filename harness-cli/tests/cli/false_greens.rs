@@ -296,3 +296,35 @@ fn secrets_are_refused_in_a_diff_and_redacted_in_all_that_is_stored() {
     );
     assert_eq!(repo.try_sh("grep -rl $HOME .harness/records ~/bundle/re*").stdout, "");
 }
+
+#[test]
+fn a_formatter_does_not_turn_source_into_an_output() {
+    let repo = Repo::buggy();
+    repo.write("tests/test_formats.case", "[ ! -e helper.py ] || echo formatted > helper.py");
+    repo.commit();
+    repo.begin(BUG).fix();
+    repo.write("helper.py", "unformatted");
+    repo.agent("verify").refused("inconclusive");
+    repo.agent("verify").refused("out-of-scope");
+}
+
+#[test]
+fn upstream_mends_the_bug_and_the_task_takes_the_credit() {
+    let repo = Repo::buggy();
+    repo.sh("git checkout -qb topic");
+    repo.begin(BUG).sh("git checkout -q main");
+    repo.fix();
+    repo.sh("git commit -qam theirs && git checkout -q topic && git rebase -q main && echo '# Looked at.' >> billing/rules");
+    repo.agent("verify").refused("not-reproduced");
+}
+
+#[test]
+fn a_failure_is_run_again_until_it_passes() {
+    let repo = Repo::buggy();
+    repo.write("tests/test_moody.case", "[ ! -e ~/once ] || ! rm ~/once");
+    repo.commit();
+    repo.begin(BUG).fix();
+    repo.sh("touch ~/once");
+    repo.agent("verify").refused("check-failed");
+    assert_has(&repo.hand_in(), &["it is flaky"]);
+}

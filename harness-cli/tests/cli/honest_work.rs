@@ -14,7 +14,7 @@ fn an_old_failure_blocks_nothing_and_is_listed() {
     repo.commit();
     repo.begin(BUG).fix();
     assert_has(&repo.hand_in(), &["test: failing before too: test_old", "lint: failed"]);
-    repo.sh("echo 'error: new' > ~/lint");
+    repo.sh("echo 'a.py:3:1: F401 unused import' > ~/lint");
     assert_eq!(repo.agent("verify --fresh").codes(), ["check-failed"]);
 }
 

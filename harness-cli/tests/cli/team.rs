@@ -254,3 +254,18 @@ fn a_light_change_needs_no_record_but_its_checks_must_hold() {
     repo.write("billing/rules", "half: down\n");
     repo.agent("ci --base main").refused("check-failed");
 }
+
+#[test]
+fn all_that_was_accepted_must_be_there_and_the_bases_failures_are_its_own() {
+    let repo = Repo::buggy();
+    repo.sh("git checkout -qb topic");
+    repo.begin(&BUG.replace("tests = [\"test_half_cent\"]", "")).fix();
+    repo.write("tests/test_more.case", "true");
+    repo.hand_in();
+    repo.person("accept --yes");
+    repo.sh("git add .harness billing && git commit -qm part");
+    repo.agent("ci --base main --records-only").refused("edited-after-g1");
+    repo.commit();
+    repo.sh("git checkout -q main && echo false > tests/test_theirs.case && git add -A && git commit -qm theirs");
+    repo.sh("git checkout -q topic && git merge -q --no-edit main && harness ci --base main");
+}

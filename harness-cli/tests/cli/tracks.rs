@@ -73,7 +73,7 @@ fn a_light_task_is_judged_by_the_committed_policy() {
     repo.write("harness.toml", "[checks.test]\nrun = 'true'\n");
     repo.agent(TYPO).at("implement");
     repo.write("web/page", "fixed");
-    repo.agent("verify").refused("criterion-unmet");
+    assert_eq!(repo.agent("verify").json()["checks"][0]["command"], "sh tests/run.sh");
 }
 
 #[test]
@@ -141,4 +141,49 @@ fn a_domain_brings_its_checks_layers_and_protected_paths() {
     let refused = repo.agent("verify");
     assert_eq!(refused.codes(), ["protected-path", "layer-missing"]);
     assert_eq!(refused.json()["checks"][1]["outcome"], "not_applicable");
+}
+
+#[test]
+fn starting_again_sheds_no_refusal_rejection_or_gate() {
+    let repo = fixed();
+    repo.agent("start --title Both --kind refactor --scope web/page billing/rules");
+    repo.write("billing/rules", "broken");
+    repo.agent("verify").refused("check-failed");
+    repo.agent("abandon");
+    repo.agent(TYPO).at("g0");
+
+    let repo = Repo::buggy();
+    repo.fix();
+    repo.agent(&format!("{SMALL} --moves-money"));
+    repo.agent("abandon");
+    repo.commit();
+    assert_eq!(repo.agent(TYPO).json()["track"], "full");
+}
+
+#[test]
+fn a_light_task_cannot_change_what_judges_it() {
+    let repo = Repo::buggy();
+    repo.agent(SMALL);
+    repo.agent("amend --kind refactor").at("g0");
+
+    let repo = fixed();
+    repo.write("harness.toml", "workflow = 'flow.toml'\n[checks.test]\nrun = 'sh ./check && grep -q page web/page'\n");
+    repo.write("check", "sh tests/run.sh");
+    repo.sh("harness workflow show standard > flow.toml");
+    repo.commit();
+    for (scope, track) in [("check", "standard"), ("flow.toml", "standard"), ("web/page", "light")] {
+        assert_eq!(repo.agent(&format!("triage --title x --kind docs --scope {scope}")).json()["track"], track, "{scope}");
+    }
+    repo.sh("sed -i 's/\"checks-pass\", //' flow.toml");
+    repo.agent(TYPO).at("g0");
+}
+
+#[test]
+fn a_typo_beside_an_old_failure_takes_two_commands_from_any_folder() {
+    let repo = Repo::buggy();
+    repo.try_sh("cd web && harness start --title Typo --kind docs --scope page --json").at("implement");
+    repo.write("web/page", "fixed");
+    repo.agent("next --summary Typo").at("accepted");
+    repo.write("billing/rules", "unchecked");
+    repo.agent("next --summary More").refused("ended");
 }

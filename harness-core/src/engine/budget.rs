@@ -1,6 +1,6 @@
 //! Limits on how long a task may keep trying, and how a repeated failure is recognised.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::{BTreeMap, BTreeSet}, time::Duration};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -119,15 +119,22 @@ pub(super) fn fingerprint(refusals: &[Refusal], run: Option<&Run>) -> Digest {
     Digest::of_all(texts.flat_map(str::lines).map(steady).collect::<BTreeSet<_>>())
 }
 
-/// The lines of a check's output that tell of a failure, without their numbers.
-pub(crate) fn failure_lines(check: &CheckRun) -> BTreeSet<String> {
-    let lines = check.excerpt.iter().flat_map(|text| text.lines()).map(str::to_lowercase);
-    let is_tally = |line: &str| line.contains("passed") || line.contains("passing");
-    lines
-        .filter(|line| ["fail", "error", "not ok", "panic"].iter().any(|word| line.contains(word)))
-        .filter(|line| !is_tally(line))
-        .map(|line| steady(&line).replace(|c: char| c.is_ascii_digit(), ""))
-        .collect()
+/// Whether every line of a failure's output was there, as often, in an earlier one's. Lines that
+/// only tell of progress or of what passed do not count.
+pub(crate) fn says_nothing_new(now: &CheckRun, before: &CheckRun) -> bool {
+    let lines = |check: &CheckRun| {
+        let is_progress = |line: &str| {
+            ["passed", "passing", "collected", "%]", "... ok"].iter().any(|word| line.contains(word))
+                || ["ok ", "PASS", "✓", "✔"].iter().any(|mark| line.starts_with(mark))
+                || line.chars().all(|c| ".FEsx=-_ ".contains(c))
+        };
+        let lines = check.excerpt.iter().flat_map(|text| text.lines()).map(str::trim);
+        let mut counts = BTreeMap::<String, usize>::new();
+        lines.filter(|line| !is_progress(line)).for_each(|line| *counts.entry(steady(line)).or_default() += 1);
+        counts
+    };
+    let before = lines(before);
+    lines(now).iter().all(|(line, count)| before.get(line).is_some_and(|earlier| earlier >= count))
 }
 
 /// A line without the words that differ between two runs of one failure.

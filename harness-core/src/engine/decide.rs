@@ -204,7 +204,14 @@ impl Workflow {
             return Err(vec![Refusal::new("nothing-amended", message, self.hint(state))]);
         }
         let mut events = vec![Event::Amended(Arc::new(new.clone()))];
-        match facts.triage.as_ref().and_then(|triage| self.risen(state, triage)) {
+        // On the light track no person has seen the contract, so none would see it ask for less.
+        let old = &state.contract;
+        let asks_less = new.kind != old.kind
+            || old.criteria.iter().any(|criterion| !new.criteria.contains(criterion))
+            || old.plan.iter().any(|step| !new.plan.contains(step));
+        let lowered = asks_less.then(|| Triage { track: Track::Standard, reasons: vec!["its criteria were changed".into()] });
+        let needed = lowered.iter().chain(&facts.triage).max_by_key(|triage| triage.track);
+        match needed.and_then(|triage| self.risen(state, triage)) {
             Some(triage) => events.extend(self.raise(state, &triage)),
             None => events.extend(self.back_to_first_gate(state, state.triage.track)),
         }

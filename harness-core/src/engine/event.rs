@@ -117,6 +117,8 @@ pub struct Opening {
     pub uncommitted: BTreeMap<String, Option<Blob>>,
     /// Paths that the branch had already changed, and that no accepted record covers.
     pub uncovered: Vec<String>,
+    /// The task that was the current one.
+    pub previous: Option<crate::TaskId>,
     /// Files that checks of an earlier task wrote, as in [`Run::outputs`].
     pub outputs: BTreeMap<String, String>,
 }
@@ -132,6 +134,7 @@ impl Opening {
             origin: Origin::default(),
             uncommitted: BTreeMap::new(),
             uncovered: Vec::new(),
+ previous: None,
             outputs: BTreeMap::new(),
         }
     }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{CheckRun, FileChange, Finding, Layer, Listing, Outcome};
-use crate::{Digest, TreeId, engine::failure_lines};
+use crate::{Digest, TreeId, engine::says_nothing_new};
 
 /// How the content now differs from the task's base.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -116,7 +116,7 @@ impl Verification {
         self.before(&check.name, baseline).is_some_and(|before| {
             before.outcome == Outcome::Failed
                 && before.broken == check.broken
-                && failure_lines(check).is_subset(&failure_lines(before))
+                && says_nothing_new(check, before)
         })
     }
 

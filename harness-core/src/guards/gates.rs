@@ -25,7 +25,9 @@ pub(super) fn reviewed(cx: &Context<'_>) -> Vec<Refusal> {
 }
 
 pub(super) fn limits_stated(cx: &Context<'_>) -> Vec<Refusal> {
-    if cx.terms().is_some_and(|terms| !terms.limits.is_empty()) {
+    // Of stale evidence, nothing is measured. That is `fresh`'s to say.
+    let is_stale = cx.state.verified.is_some_and(|tree| tree != cx.facts.change.tree);
+    if is_stale || cx.terms().is_some_and(|terms| !terms.limits.is_empty()) {
         return Vec::new();
     }
     let hint = "say how far it may be claimed: `harness accept --limit TEXT`";

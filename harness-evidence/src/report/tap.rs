@@ -76,6 +76,10 @@ pub(super) struct Reader {
     /// The indent of the YAML block that is open.
     yaml: Option<usize>,
     in_stack: bool,
+    /// Whether the last line opened a stream.
+    at_start: bool,
+    /// The test whose assertions follow. Tape names each in a comment, from its first line on.
+    group: Option<String>,
     bailed_out: bool,
     cases: Vec<TestCase>,
     faults: Vec<String>,
@@ -142,7 +146,8 @@ impl Reader {
             true => TestStatus::Passed,
             false => TestStatus::Failed,
         };
-        let case = TestCase { id: name.clone(), name, status, message: None };
+        let id = self.group.as_ref().map_or(name.clone(), |group| format!("{group}::{name}"));
+        let case = TestCase { id, name, status, message: None };
         let message = Message::default();
         self.last = Some(Point { case, is_excused, is_suite: false, children, message });
     }
@@ -193,7 +198,13 @@ impl LineReader for Reader {
         if has_begun && (line.starts_with("TAP version ") || plans_again) {
             self.end_stream();
         }
-        if self.bailed_out {
+        let at_start = std::mem::replace(&mut self.at_start, line.starts_with("TAP version "));
+        let heading = line.strip_prefix("# ").filter(|text| !text.starts_with("Subtest"));
+        if self.at_start {
+            self.group = None;
+        } else if self.bailed_out {
+        } else if let Some(name) = heading.filter(|_| self.group.is_some() || at_start) {
+            self.group = Some(name.trim().into());
         } else if let Some((ok, rest)) = point(text) {
             self.point(indent, ok, rest);
         } else if let Some(planned) = plan(text) {
@@ -216,5 +227,16 @@ impl LineReader for Reader {
         self.end_stream();
         let Self { cases, faults, stopped_early, .. } = *self;
         cases::settle(Results { format: Format::Tap, cases, faults, stopped_early })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn tapes_assertions_belong_to_the_test_above_them() {
+        let tape = "TAP version 13\n# hex\nok 1 should be equal\n# octal\nnot ok 2 should be equal\n\n1..2\n# tests 2\n";
+        let results = crate::read_report("tape", tape.as_bytes()).unwrap();
+        let ids: Vec<&str> = results.cases.iter().map(|case| case.id.as_str()).collect();
+        assert_eq!(ids, ["hex::should be equal", "octal::should be equal"]);
     }
 }

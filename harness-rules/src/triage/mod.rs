@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use harness_core::{
     Contract, PathSet, Track, Triage,
-    evidence::{FileChange, Layer, Listing, Role, Snapshot},
+    evidence::{Check, FileChange, Layer, Listing, Role, Snapshot},
     paths::{is_within, literal_prefix},
 };
 pub use surfaces::new_dependencies;
@@ -93,6 +93,15 @@ impl Policy {
         surface_of(path)
             .or_else(|| self.tracks.surfaces.contains(path).then_some("a contract surface"))
     }
+}
+
+/// The files that a check's command executes, as against those that it only reads.
+fn scripts_of(check: &Check) -> Vec<String> {
+    const INTERPRETERS: [&str; 11] = ["sh", "bash", "zsh", "python", "python3", "node", "ruby", "perl", "php", "source", "."];
+    let words: Vec<&str> = check.run.split(|c: char| c.is_whitespace() || "'\";&|()".contains(c)).filter(|word| !word.is_empty() && !word.starts_with('-')).collect();
+    let is_run = |n: usize| (n == 0 || words[n].starts_with("./")) || INTERPRETERS.contains(&words[n - 1].rsplit('/').next().unwrap_or_default());
+    let is_file = |word: &&str| word.rsplit('/').next().is_some_and(|name| name.trim_matches('.').contains('.')) || (word.contains('/') && !word.ends_with(['/', '.']));
+    (0..words.len()).filter(|&n| is_run(n)).map(|n| words[n]).filter(is_file).map(|word| format!("{}/{word}", check.dir)).collect()
 }
 
 /// The single files that a scope names, and its folders and globs.
@@ -184,11 +193,15 @@ impl Signals<'_> {
 
     fn paths(mut self, how: &str, paths: &[&str]) -> Self {
         let mut kinds: BTreeMap<(Track, &str), Vec<&str>> = BTreeMap::new();
+        let scripts = PathSet::new(self.policy.checks.iter().flat_map(scripts_of));
         for &path in paths {
+            let is_named = |file: &Option<String>| file.iter().any(|file| PathSet::new([file]).contains(path));
             let guarding = match role_of(path) {
                 Role::Policy => Some("the policy"),
+                _ if is_named(&self.policy.allowed_signers) || is_named(&self.policy.workflow) => Some("the policy"),
                 Role::Runner => Some("runner configuration"),
-                _ => (self.policy.allowed_signers.as_deref() == Some(path)).then_some("the policy"),
+                Role::Test => None,
+                _ => scripts.patterns().iter().any(|script| script == path).then_some("a check's own script"),
             };
             let surface = self.policy.surface(path).map(|kind| (self.policy.tracks.surface, kind));
             for kind in guarding.map(|kind| (Track::Standard, kind)).into_iter().chain(surface) {
