@@ -58,14 +58,16 @@ mod tasks;
 mod team;
 mod text;
 
-pub use {chrono, uuid};
 pub use claims::Unsupported;
 pub use files::read_source;
 pub use harness::{Builder, Harness, STATE_DIR};
 pub use harness_core::*;
 pub use harness_evidence::{FileStore, Measured, Record, read_report};
 pub use harness_rules::parse_date;
-pub use harness_rules::{Claim, ClaimKind, DetectedCheck, Domain, Policy, Protected, Quarantine, Risk, SheetDefaults, Signals, Tracks, find_claims};
+pub use harness_rules::{
+    Claim, ClaimKind, DetectedCheck, Domain, Policy, Protected, Quarantine, Risk, SheetDefaults,
+    Signals, Tracks, find_claims,
+};
 pub use import::Imported;
 pub use pinned::{built_in_workflow, load_workflow};
 pub use report::{CriterionReport, Item, Mark, Report, Section, Topic, escape_markdown};
@@ -76,6 +78,7 @@ pub use status::Status;
 pub use team::{CiOptions, CiReport};
 pub(crate) use text::is_unprintable;
 pub use text::printable;
+pub use {chrono, uuid};
 
 /// The manual's Rust is compiled as tests.
 #[cfg(doctest)]

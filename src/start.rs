@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use harness_core::{
-    Contract, End, PathSet, Problem, evidence::Snapshot, Entry, Event, FORMAT, Facts, Handle, Opening, Result, State, TaskId, Track, Triage,
-    standard, to_json,
+    Contract, End, Entry, Event, FORMAT, Facts, Handle, Opening, PathSet, Problem, Result, State,
+    TaskId, Track, Triage, evidence::Snapshot, standard, to_json,
 };
 use harness_rules::{POLICY_FILE, Policy};
 
@@ -97,10 +97,21 @@ impl Harness {
         let triage_under = |policy: &Policy| {
             look.signals(policy, &state)
                 .add(asked > Track::Light, asked, || "it was asked for".into())
-                .add(own_workflow, Track::Standard, || "its workflow is not the committed one".into())
-                .add(inherited.is_some(), inherited.as_ref().map_or(Track::Light, |(_, track)| *track), || {
-                    inherited.iter().map(|(task, _)| format!("it carries on work of task {task}, which was not accepted")).collect()
+                .add(own_workflow, Track::Standard, || {
+                    "its workflow is not the committed one".into()
                 })
+                .add(
+                    inherited.is_some(),
+                    inherited.as_ref().map_or(Track::Light, |(_, track)| *track),
+                    || {
+                        inherited
+                            .iter()
+                            .map(|(task, _)| {
+                                format!("it carries on work of task {task}, which was not accepted")
+                            })
+                            .collect()
+                    },
+                )
                 .add(weight.track > Track::Light, Track::Standard, || {
                     "there is earlier work that no accepted record covers".into()
                 })
@@ -129,36 +140,64 @@ impl Harness {
     fn inherited_weight(&self, new: &State, content: &Snapshot) -> Option<(TaskId, Track)> {
         const MOST_EARLIER_TASKS: usize = 20;
         let earlier = |task: &Option<TaskId>| self.state(task.as_ref()?).ok();
-        let tasks = std::iter::successors(earlier(&new.opening.previous), |task| earlier(&task.opening.previous));
-        let unaccepted = tasks.take(MOST_EARLIER_TASKS).take_while(|task| task.end != Some(End::Accepted));
+        let tasks = std::iter::successors(earlier(&new.opening.previous), |task| {
+            earlier(&task.opening.previous)
+        });
+        let unaccepted =
+            tasks.take(MOST_EARLIER_TASKS).take_while(|task| task.end != Some(End::Accepted));
         let is_carried_on = |task: &Arc<State>| {
             task.change.files.iter().any(|file| {
                 let is_here = content.get(&file.path).map(|now| &now.blob) == file.after.as_ref();
                 // Work that a light task failed on may simply be tried again, if it is still in scope.
                 let is_judged_again = task.triage.track == Track::Light
                     && (task.spent.attempts == 0
-                        || (new.contract.scope.contains(&file.path) && new.opening.origin.commit == task.opening.origin.commit));
+                        || (new.contract.scope.contains(&file.path)
+                            && new.opening.origin.commit == task.opening.origin.commit));
                 (is_here || file.path.starts_with(".git/")) && !is_judged_again
             })
         };
-        unaccepted.filter(is_carried_on).map(|task| (task.id.clone(), task.triage.track.max(Track::Standard))).max_by_key(|&(_, track)| track)
+        unaccepted
+            .filter(is_carried_on)
+            .map(|task| (task.id.clone(), task.triage.track.max(Track::Standard)))
+            .max_by_key(|&(_, track)| track)
     }
 
     /// Whether the workflow is a file that nobody has vouched for. Then it must have both gates.
-    fn is_unvouched(&self, policy: &Policy, opening: &Opening, uncovered: &[String], look: &Look) -> Result<bool> {
-        let Some(file) = policy.workflow.as_ref().filter(|name| built_in_workflow(name).is_none()) else { return Ok(false) };
+    fn is_unvouched(
+        &self,
+        policy: &Policy,
+        opening: &Opening,
+        uncovered: &[String],
+        look: &Look,
+    ) -> Result<bool> {
+        let Some(file) = policy.workflow.as_ref().filter(|name| built_in_workflow(name).is_none())
+        else {
+            return Ok(false);
+        };
         let judges = PathSet::new([file, POLICY_FILE]);
-        let is_edited = opening.uncommitted.keys().chain(uncovered).any(|path| judges.contains(path));
-        if !is_edited || self.parts.workflow.is_some() || look.base.files.get(POLICY_FILE).is_none() {
+        let is_edited =
+            opening.uncommitted.keys().chain(uncovered).any(|path| judges.contains(path));
+        if !is_edited || self.parts.workflow.is_some() || look.base.files.get(POLICY_FILE).is_none()
+        {
             return Ok(false);
         }
         let workflow = self.workflow_under(policy)?;
         let has = |track, action| {
-            let gates = workflow.route(track).1.gates.iter().filter_map(|gate| workflow.stage(gate)?.gate.as_ref());
+            let gates = workflow
+                .route(track)
+                .1
+                .gates
+                .iter()
+                .filter_map(|gate| workflow.stage(gate)?.gate.as_ref());
             gates.into_iter().any(|gate| *gate == action)
         };
-        let has_both = [Track::Standard, Track::Full].into_iter().all(|track| has(track, "approve") && has(track, "accept"));
-        let problem = Problem::new("this workflow is not committed, and lacks G0 or G1", "have it reviewed and merged first");
+        let has_both = [Track::Standard, Track::Full]
+            .into_iter()
+            .all(|track| has(track, "approve") && has(track, "accept"));
+        let problem = Problem::new(
+            "this workflow is not committed, and lacks G0 or G1",
+            "have it reviewed and merged first",
+        );
         if has_both { Ok(true) } else { Err(problem.at(file, None).into()) }
     }
 }

@@ -127,8 +127,14 @@ impl Harness {
             };
             let command = match (action.as_deref(), summary) {
                 // Saying "accepted" of an old task would pass for a verdict on new work.
-                _ if state.end.is_some() && taken.is_empty() => Some(Command::Verify { fresh: false }),
-                (Some("accept"), Some(new)) if status.fresh == Some(true) && state.report.as_deref() != Some(new) && taken.is_empty() => {
+                _ if state.end.is_some() && taken.is_empty() => {
+                    Some(Command::Verify { fresh: false })
+                }
+                (Some("accept"), Some(new))
+                    if status.fresh == Some(true)
+                        && state.report.as_deref() != Some(new)
+                        && taken.is_empty() =>
+                {
                     Some(Command::Report(new.into()))
                 }
                 _ if status.summary.waiting != Waiting::Agent => None,

@@ -37,7 +37,7 @@ impl Harness {
         let _alone = self.lock("checks")?;
         let origin = self.parts.workspace.origin(None)?;
         let loaded = self.worktree_policy(&origin)?;
- let mut policy = Policy::clone(&loaded.policy);
+        let mut policy = Policy::clone(&loaded.policy);
         if !command.is_empty() {
             policy.checks = [one_off(command)?].into();
         } else if policy.checks.is_empty() {
@@ -51,7 +51,7 @@ impl Harness {
         let opening = Opening {
             origin,
             outputs: self.known_outputs(),
- policy: self.pin(&loaded)?,
+            policy: self.pin(&loaded)?,
             ..Opening::new(contract, &standard::workflow())
         };
         let state = State::new("none".parse()?, Arc::new(opening));

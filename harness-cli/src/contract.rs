@@ -124,7 +124,9 @@ impl ContractFlags {
                 "give `--contract FILE`, or at least `--title TEXT --kind KIND --scope PATH`";
             return Err(Problem::new("there is no contract", hint).into());
         };
-        let says_no_more = [&self.criterion, &self.judge, &self.check, &self.test].iter().all(|flag| flag.is_empty());
+        let says_no_more = [&self.criterion, &self.judge, &self.check, &self.test]
+            .iter()
+            .all(|flag| flag.is_empty());
         if says_no_more && matches!(kind, Kind::Docs | Kind::Refactor) {
             self.criterion.push("No check gets worse".into());
             self.check.push(Criterion::EVERY_CHECK.into());
@@ -214,9 +216,13 @@ pub fn read(path: PathBuf) -> Result<Source> {
 /// A pattern from the root. One that exists only from the working directory was meant from there.
 fn from_root(harness: &Harness, pattern: &str) -> String {
     let typed = std::path::Path::new(harness::paths::literal_prefix(pattern));
-    let is_only_here = typed.exists() && (typed.is_absolute() || !harness.root().join(typed).exists());
-    let whole = std::env::current_dir().ok().filter(|_| is_only_here).map(|here| here.join(pattern));
-    whole.and_then(|whole| Some(whole.strip_prefix(harness.root()).ok()?.to_str()?.to_owned())).unwrap_or(pattern.into())
+    let is_only_here =
+        typed.exists() && (typed.is_absolute() || !harness.root().join(typed).exists());
+    let whole =
+        std::env::current_dir().ok().filter(|_| is_only_here).map(|here| here.join(pattern));
+    whole
+        .and_then(|whole| Some(whole.strip_prefix(harness.root()).ok()?.to_str()?.to_owned()))
+        .unwrap_or(pattern.into())
 }
 
 fn pair(parts: Option<(&str, &str)>, form: &str) -> Result<(String, String)> {

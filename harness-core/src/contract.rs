@@ -213,8 +213,9 @@ impl Contract {
         }
         for (n, criterion) in self.criteria.iter().enumerate() {
             let problem = match &criterion.check {
-                Some(name) if name == Criterion::EVERY_CHECK => (self.kind == Kind::Bug || !criterion.tests.is_empty())
-                    .then(|| Problem::new("`*` can show neither a bug nor a test", "name the check")),
+                Some(name) if name == Criterion::EVERY_CHECK => (self.kind == Kind::Bug
+                    || !criterion.tests.is_empty())
+                .then(|| Problem::new("`*` can show neither a bug nor a test", "name the check")),
                 Some(name) => check_problem(name, !criterion.tests.is_empty(), checks),
                 None if criterion.tests.is_empty() => None,
                 None => Some(Problem::new("tests are named, but no check", "add `check`")),

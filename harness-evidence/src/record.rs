@@ -174,8 +174,10 @@ impl Record {
     /// The record as it is written to its file.
     pub fn to_bytes(&self) -> Vec<u8> {
         // People read the head. The journal takes one line for each entry, to keep diffs short.
-        let head = serde_json::to_string_pretty(&Self { journal: Vec::new(), ..self.clone() }).unwrap_or_default();
-        let entries: Vec<String> = self.journal.iter().filter_map(|entry| serde_json::to_string(entry).ok()).collect();
+        let head = serde_json::to_string_pretty(&Self { journal: Vec::new(), ..self.clone() })
+            .unwrap_or_default();
+        let entries: Vec<String> =
+            self.journal.iter().filter_map(|entry| serde_json::to_string(entry).ok()).collect();
         let journal = format!("\n  \"journal\": [\n    {}\n  ]", entries.join(",\n    "));
         (head.replacen("\n  \"journal\": []", &journal, 1) + "\n").into_bytes()
     }

@@ -57,8 +57,19 @@ impl Job<'_> {
         };
         let tests: Vec<_> = self.test_files().into_iter().map(version).collect();
         // Upstream may have mended the bug since.
-        let in_scope = self.look.base.files.files().iter().filter(|file| self.state.contract.scope.contains(&file.path));
-        Digest::of_json(&(self.state.policy, &self.state.contract.criteria, tests, Snapshot::digest_of(in_scope)))
+        let in_scope = self
+            .look
+            .base
+            .files
+            .files()
+            .iter()
+            .filter(|file| self.state.contract.scope.contains(&file.path));
+        Digest::of_json(&(
+            self.state.policy,
+            &self.state.contract.criteria,
+            tests,
+            Snapshot::digest_of(in_scope),
+        ))
     }
 
     /// The task's tests: whole files, and the test parts of files that hold product code too.

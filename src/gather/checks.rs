@@ -96,7 +96,8 @@ impl Job<'_> {
     fn times_of_strays(&self) -> BTreeMap<String, Option<SystemTime>> {
         let change = &self.look.change;
         // A run by hand may have made one first. Source that a formatter rewrites is still source.
-        const DATA: [&str; 9] = [".log", ".xml", ".db", ".sqlite", ".sqlite3", ".lcov", ".info", ".out", ".profraw"];
+        const DATA: [&str; 9] =
+            [".log", ".xml", ".db", ".sqlite", ".sqlite3", ".lcov", ".info", ".out", ".profraw"];
         let is_data = |path: &&String| DATA.iter().any(|ending| path.ends_with(ending));
         let loose = change.out_of_scope.iter().chain(&change.excused).filter(is_data);
         let strays = loose.chain(self.state.outputs.keys());

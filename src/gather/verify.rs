@@ -45,9 +45,15 @@ impl<'a> Job<'a> {
 
     /// Running it again until it passes is a retry like any other.
     fn notice_flakes(&self, run: &mut Run) {
-        for check in run.checks.iter_mut().filter(|check| check.outcome == Outcome::Passed && !check.reused) {
-            let last = self.state.verification.as_ref().and_then(|last| last.run.check(&check.name));
-            let failed = last.filter(|last| last.key == check.key && (last.outcome == Outcome::Failed || last.attempts.len() > 1));
+        for check in
+            run.checks.iter_mut().filter(|check| check.outcome == Outcome::Passed && !check.reused)
+        {
+            let last =
+                self.state.verification.as_ref().and_then(|last| last.run.check(&check.name));
+            let failed = last.filter(|last| {
+                last.key == check.key
+                    && (last.outcome == Outcome::Failed || last.attempts.len() > 1)
+            });
             check.attempts.splice(..0, failed.and_then(|last| last.attempts.first().cloned()));
         }
     }
@@ -127,7 +133,7 @@ impl<'a> Job<'a> {
                 || before
                     .is_some_and(|before| before.counts.is_none_or(|counts| counts.broken > 0));
             (!is_untouched || before.is_none())
- && !self.fails_its_criteria(check)
+                && !self.fails_its_criteria(check)
                 && match check.outcome {
                     Outcome::Failed => true,
                     Outcome::Passed => check

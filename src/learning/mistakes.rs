@@ -86,8 +86,11 @@ impl Harness {
             }
         }
 
-        let blocked = self.blocked_claims()?.into_iter().filter(|claim| claim.task.as_ref() == Some(task));
-        found.extend(blocked.map(|claim| ("claim", format!("The agent said \"{}\", but {}", claim.sentence, claim.why))));
+        let blocked =
+            self.blocked_claims()?.into_iter().filter(|claim| claim.task.as_ref() == Some(task));
+        found.extend(blocked.map(|claim| {
+            ("claim", format!("The agent said \"{}\", but {}", claim.sentence, claim.why))
+        }));
 
         let recorded = if found.is_empty() { Vec::new() } else { self.mistakes()? };
         let recorded = recorded.iter().filter(|(_, mistake)| mistake.task.as_ref() == Some(task));

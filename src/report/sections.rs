@@ -245,9 +245,16 @@ impl Report {
     fn findings(&self) -> Vec<Item> {
         // One that is waived stands among the decisions.
         let is_waived = |finding: &&harness_core::evidence::Finding| {
-            self.waivers.iter().any(|waiver| waiver.message.starts_with(&finding.path) && waiver.message.ends_with(&finding.message))
+            self.waivers.iter().any(|waiver| {
+                waiver.message.starts_with(&finding.path)
+                    && waiver.message.ends_with(&finding.message)
+            })
         };
-        let findings = self.verified.iter().flat_map(|found| &found.findings).filter(|finding| !is_waived(finding));
+        let findings = self
+            .verified
+            .iter()
+            .flat_map(|found| &found.findings)
+            .filter(|finding| !is_waived(finding));
         let item = |finding: &harness_core::evidence::Finding| {
             let mark = if finding.remedy.is_some() { Mark::Bad } else { Mark::Caution };
             let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
@@ -277,13 +284,17 @@ impl Report {
 
     /// Whether a path was only uncommitted at the start, and has since come into the scope.
     fn is_own(&self, path: &String) -> bool {
-        self.uncommitted_at_start.contains(path) && self.changed.files.iter().any(|file| file.path == *path)
+        self.uncommitted_at_start.contains(path)
+            && self.changed.files.iter().any(|file| file.path == *path)
     }
 
     fn foreign_work(&self) -> Vec<Item> {
         let change = &self.changed;
-        let earlier: Listing =
-            self.uncovered.iter().filter(|path| !change.excused.contains(path) && (!self.is_own(path))).collect();
+        let earlier: Listing = self
+            .uncovered
+            .iter()
+            .filter(|path| !change.excused.contains(path) && (!self.is_own(path)))
+            .collect();
         let lists = [
             (Mark::Caution, "changed earlier on this branch, with no accepted record", earlier),
             (
@@ -304,7 +315,11 @@ impl Report {
                 review.not_checked.iter().map(|text| format!("could not check: {text}"));
             let details = review.findings.iter().cloned().chain(unchecked).chain([read]);
             Mark::Plain
-                .on(format!("{} {}", review.reviewer, if review.findings.is_empty() { "found nothing" } else { "found:" }))
+                .on(format!(
+                    "{} {}",
+                    review.reviewer,
+                    if review.findings.is_empty() { "found nothing" } else { "found:" }
+                ))
                 .with(details)
         };
         self.reviews.iter().map(item).collect()
@@ -312,7 +327,9 @@ impl Report {
 
     fn attempts(&self) -> Vec<Item> {
         let item = |(failure, n): (&harness_core::Failure, u32)| {
-            let messages = Vec::from_iter(failure.refusals.iter().take(3).map(|refusal| &*refusal.message)).join("; ");
+            let messages =
+                Vec::from_iter(failure.refusals.iter().take(3).map(|refusal| &*refusal.message))
+                    .join("; ");
             Mark::Plain.on(format!("attempt {n}, at {}: {messages}", failure.action))
         };
         self.failed_attempts.iter().zip(1..).map(item).collect()

@@ -35,8 +35,7 @@ impl Approvers {
             )));
         };
         if self.signers.principals(signature)?.is_empty() {
-            let message =
-                "the signing key is not among the base branch's approvers";
+            let message = "the signing key is not among the base branch's approvers";
             let hint = "use a listed key; a new one counts only once it is merged";
             return Ok(Some(Refusal::new("unlisted-key", message, hint)));
         }

@@ -186,7 +186,12 @@ fn locate(git: &Git, base: &str) -> Result<(String, String)> {
 }
 
 impl Ci<'_> {
-    fn refuse(&mut self, code: impl Into<std::borrow::Cow<'static, str>>, message: String, hint: &str) {
+    fn refuse(
+        &mut self,
+        code: impl Into<std::borrow::Cow<'static, str>>,
+        message: String,
+        hint: &str,
+    ) {
         self.report.refusals.push(Refusal::new(code, message, hint));
     }
 
@@ -284,11 +289,24 @@ impl Ci<'_> {
     fn contract(&self) -> Contract {
         let mut contract = Contract::new(Kind::Refactor, "", "").scope(["**"]);
         let can_show = |criterion: &&harness_core::Criterion| {
-            let check = self.policy.checks.iter().find(|check| Some(&check.name) == criterion.check.as_ref());
+            let check = self
+                .policy
+                .checks
+                .iter()
+                .find(|check| Some(&check.name) == criterion.check.as_ref());
             !criterion.tests.is_empty() && check.is_some_and(|check| check.report.is_some())
         };
-        let last = self.report.records.iter().max_by_key(|record| record.journal.last().map(|entry| entry.at));
-        contract.criteria = last.iter().flat_map(|record| &record.contract.criteria).filter(can_show).cloned().collect();
+        let last = self
+            .report
+            .records
+            .iter()
+            .max_by_key(|record| record.journal.last().map(|entry| entry.at));
+        contract.criteria = last
+            .iter()
+            .flat_map(|record| &record.contract.criteria)
+            .filter(can_show)
+            .cloned()
+            .collect();
         contract
     }
 
@@ -304,7 +322,11 @@ impl Ci<'_> {
         let missing: Listing = accepted().filter(is_missing).map(|file| &file.path).collect();
         if !missing.is_empty() {
             let message = format!("changes that were accepted at G1 are not here: {missing}");
-            self.refuse("edited-after-g1", message, "commit all of the task's files, or undo them in a task of its own");
+            self.refuse(
+                "edited-after-g1",
+                message,
+                "commit all of the task's files, or undo them in a task of its own",
+            );
         }
     }
 
@@ -430,7 +452,11 @@ impl Ci<'_> {
             .build(&Guards::default())?;
         state.stage = "checking".into();
         let is_nothing_to_check = facts.change.files.iter().all(|file| file.role == Role::Docs)
-            || facts.verification.iter().flat_map(|found| &found.run.checks).any(|check| check.outcome == Outcome::Failed);
+            || facts
+                .verification
+                .iter()
+                .flat_map(|found| &found.run.checks)
+                .any(|check| check.outcome == Outcome::Failed);
         let tasks = self.report.records.iter().filter_map(|record| Some(replay(record)?.0));
         let granted: Vec<_> = tasks
             .flat_map(|task| {
@@ -462,12 +488,20 @@ impl Ci<'_> {
                     .notes
                     .push(format!("Waived at G1: {} ({})", waiver.message, waiver.reason)),
                 None if refusal.code == "no-checks" && is_nothing_to_check => {
-                    self.report.notes.push("No check passed: none applies, or each fails as it does on the base.".into());
+                    self.report.notes.push(
+                        "No check passed: none applies, or each fails as it does on the base."
+                            .into(),
+                    );
                 }
                 None => {
                     // No task is open here, so nothing can be waived or amended.
-                    let hint = refusal.hint.split("; or, if it is rightly so").next().unwrap_or_default();
-                    let hint = if hint.contains("`harness ") { "mend it in a task, and commit its record" } else { hint };
+                    let hint =
+                        refusal.hint.split("; or, if it is rightly so").next().unwrap_or_default();
+                    let hint = if hint.contains("`harness ") {
+                        "mend it in a task, and commit its record"
+                    } else {
+                        hint
+                    };
                     self.refuse(refusal.code.clone(), refusal.message.clone(), hint);
                 }
             }

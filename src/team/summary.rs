@@ -24,7 +24,11 @@ impl fmt::Display for CiReport {
                 text(&refusal.hint)
             )?;
         }
-        writeln!(f, "\nBy its size and place alone, the diff needs the {} track.\n", self.triage.track)?;
+        writeln!(
+            f,
+            "\nBy its size and place alone, the diff needs the {} track.\n",
+            self.triage.track
+        )?;
         self.notes.iter().try_for_each(|note| writeln!(f, "- {}", text(note)))?;
         if !self.records.is_empty() {
             writeln!(f, "\n| Task | Track | Gates | Limits |\n|---|---|---|---|")?;

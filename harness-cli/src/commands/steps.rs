@@ -33,10 +33,22 @@ impl Start {
             .contract
             .draft(&harness, None)?
             .submit(|contract| harness.start_with(contract, &options))?;
-        let mut output = render::response(&harness, 0, Response { state: task.state().clone(), refusals: Vec::new() })?;
+        let mut output = render::response(
+            &harness,
+            0,
+            Response { state: task.state().clone(), refusals: Vec::new() },
+        )?;
         let patterns = task.state().contract.scope.patterns().iter();
-        for pattern in patterns.filter(|pattern| harness::paths::literal_prefix(pattern) == *pattern && !harness.root().join(pattern).exists()) {
-            output.text.line(DIM, format!("{pattern} does not exist yet. A scope's paths are from the repository's root."));
+        for pattern in patterns.filter(|pattern| {
+            harness::paths::literal_prefix(pattern) == *pattern
+                && !harness.root().join(pattern).exists()
+        }) {
+            output.text.line(
+                DIM,
+                format!(
+                    "{pattern} does not exist yet. A scope's paths are from the repository's root."
+                ),
+            );
         }
         Ok(output)
     }

@@ -117,8 +117,7 @@ impl Ci {
             text.add(CAUTION, "! ").line(PLAIN, note);
         }
         let (style, verdict) = if covered { (GOOD, "is covered") } else { (BAD, "is not covered") };
-        text.refusals(&report.refusals)
-            .line(style, format!("The change {verdict}."));
+        text.refusals(&report.refusals).line(style, format!("The change {verdict}."));
         let mut output = Output::new(text, &report).refused_if(!covered);
         output.json["summary"] = json!(report.to_string());
         Ok(output)

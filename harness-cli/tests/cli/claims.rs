@@ -55,7 +55,9 @@ fn with_no_task_a_check_settles_a_claim_and_small_talk_needs_none() {
     repo.write("README.md", "The typo is gone\n");
     assert!(supported(&repo, "Done.") && supported(&repo, "I fixed the typo."));
     repo.fix();
-    repo.sh("echo true > lint.sh && echo >> harness.toml && echo 'date > made' > tests/test_makes.case");
+    repo.sh(
+        "echo true > lint.sh && echo >> harness.toml && echo 'date > made' > tests/test_makes.case",
+    );
     let claims = ["I fixed the bug.", "All tests pass.", "Lint is clean."];
     assert_eq!(claims.map(|claim| supported(&repo, claim)), [false; 3]);
     repo.sh("harness check && harness check -- sh lint.sh");

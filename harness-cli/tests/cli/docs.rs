@@ -48,7 +48,8 @@ fn each_command_and_flag_exists() {
     for (_, page) in pages() {
         let prose =
             page.split("```").step_by(2).flat_map(|text| text.split('`').skip(1).step_by(2));
-        let code = prose.chain(blocks(&page, "sh").chain(blocks(&page, "text")).flat_map(str::lines));
+        let code =
+            prose.chain(blocks(&page, "sh").chain(blocks(&page, "text")).flat_map(str::lines));
         lines.extend(code.filter_map(|line| {
             Some(line.strip_prefix("harness ")?.split(" #").next()?.to_owned())
         }));
@@ -69,8 +70,9 @@ fn each_command_and_flag_exists() {
             .take(2)
             .take_while(|word| word.chars().all(|c| c.is_ascii_lowercase()))
             .count();
-        if // The first is parsed before the others, and the second starts every journal's chain.
- matches!(words[0], "hook" | "journal") || depth == 0 {
+        if
+        // The first is parsed before the others, and the second starts every journal's chain.
+        matches!(words[0], "hook" | "journal") || depth == 0 {
             continue;
         }
         let help = help(&words[..depth])

@@ -167,12 +167,20 @@ fn a_light_task_cannot_change_what_judges_it() {
     repo.agent("amend --kind refactor").at("g0");
 
     let repo = fixed();
-    repo.write("harness.toml", "workflow = 'flow.toml'\n[checks.test]\nrun = 'sh ./check && grep -q page web/page'\n");
+    repo.write(
+        "harness.toml",
+        "workflow = 'flow.toml'\n[checks.test]\nrun = 'sh ./check && grep -q page web/page'\n",
+    );
     repo.write("check", "sh tests/run.sh");
     repo.sh("harness workflow show standard > flow.toml");
     repo.commit();
-    for (scope, track) in [("check", "standard"), ("flow.toml", "standard"), ("web/page", "light")] {
-        assert_eq!(repo.agent(&format!("triage --title x --kind docs --scope {scope}")).json()["track"], track, "{scope}");
+    for (scope, track) in [("check", "standard"), ("flow.toml", "standard"), ("web/page", "light")]
+    {
+        assert_eq!(
+            repo.agent(&format!("triage --title x --kind docs --scope {scope}")).json()["track"],
+            track,
+            "{scope}"
+        );
     }
     repo.sh("sed -i 's/\"checks-pass\", //' flow.toml");
     repo.agent(TYPO).at("g0");
@@ -181,7 +189,8 @@ fn a_light_task_cannot_change_what_judges_it() {
 #[test]
 fn a_typo_beside_an_old_failure_takes_two_commands_from_any_folder() {
     let repo = Repo::buggy();
-    repo.try_sh("cd web && harness start --title Typo --kind docs --scope page --json").at("implement");
+    repo.try_sh("cd web && harness start --title Typo --kind docs --scope page --json")
+        .at("implement");
     repo.write("web/page", "fixed");
     repo.agent("next --summary Typo").at("accepted");
     repo.write("billing/rules", "unchecked");

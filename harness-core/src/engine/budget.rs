@@ -1,6 +1,9 @@
 //! Limits on how long a task may keep trying, and how a repeated failure is recognised.
 
-use std::{collections::{BTreeMap, BTreeSet}, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -124,13 +127,17 @@ pub(super) fn fingerprint(refusals: &[Refusal], run: Option<&Run>) -> Digest {
 pub(crate) fn says_nothing_new(now: &CheckRun, before: &CheckRun) -> bool {
     let lines = |check: &CheckRun| {
         let is_progress = |line: &str| {
-            ["passed", "passing", "collected", "%]", "... ok"].iter().any(|word| line.contains(word))
+            ["passed", "passing", "collected", "%]", "... ok"]
+                .iter()
+                .any(|word| line.contains(word))
                 || ["ok ", "PASS", "✓", "✔"].iter().any(|mark| line.starts_with(mark))
                 || line.chars().all(|c| ".FEsx=-_ ".contains(c))
         };
         let lines = check.excerpt.iter().flat_map(|text| text.lines()).map(str::trim);
         let mut counts = BTreeMap::<String, usize>::new();
-        lines.filter(|line| !is_progress(line)).for_each(|line| *counts.entry(steady(line)).or_default() += 1);
+        lines
+            .filter(|line| !is_progress(line))
+            .for_each(|line| *counts.entry(steady(line)).or_default() += 1);
         counts
     };
     let before = lines(before);

@@ -209,7 +209,10 @@ impl Workflow {
         let asks_less = new.kind != old.kind
             || old.criteria.iter().any(|criterion| !new.criteria.contains(criterion))
             || old.plan.iter().any(|step| !new.plan.contains(step));
-        let lowered = asks_less.then(|| Triage { track: Track::Standard, reasons: vec!["its criteria were changed".into()] });
+        let lowered = asks_less.then(|| Triage {
+            track: Track::Standard,
+            reasons: vec!["its criteria were changed".into()],
+        });
         let needed = lowered.iter().chain(&facts.triage).max_by_key(|triage| triage.track);
         match needed.and_then(|triage| self.risen(state, triage)) {
             Some(triage) => events.extend(self.raise(state, &triage)),

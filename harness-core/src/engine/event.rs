@@ -134,7 +134,7 @@ impl Opening {
             origin: Origin::default(),
             uncommitted: BTreeMap::new(),
             uncovered: Vec::new(),
- previous: None,
+            previous: None,
             outputs: BTreeMap::new(),
         }
     }

@@ -96,7 +96,9 @@ pub(super) fn coverage_kept(cx: &Context<'_>) -> Vec<Refusal> {
                 let in_diff = |id: &String| {
                     let name = format!("`{}`", id.rsplit("::").next().unwrap_or(id));
                     let mut findings = verification.findings.iter();
-                    findings.any(|it| it.code == code && it.remedy.is_some() && it.message.contains(&name))
+                    findings.any(|it| {
+                        it.code == code && it.remedy.is_some() && it.message.contains(&name)
+                    })
                 };
                 if listing.count > listing.names.iter().filter(|id| in_diff(id)).count() {
                     let message = format!("in check `{}`, these {how}: {listing}", check.name);

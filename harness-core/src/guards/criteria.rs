@@ -29,8 +29,15 @@ impl Standing {
             return if Phase::ALL.iter().all(seen) { Self::Attested } else { Self::NotChecked };
         }
         if criterion.check.as_deref() == Some(Criterion::EVERY_CHECK) {
-            let shown = state.verification.as_ref().is_some_and(|found| found.run.checks.iter().any(CheckRun::gave_evidence));
-            return if shown && state.verified == Some(tree) { Self::Measured } else { Self::NotChecked };
+            let shown = state
+                .verification
+                .as_ref()
+                .is_some_and(|found| found.run.checks.iter().any(CheckRun::gave_evidence));
+            return if shown && state.verified == Some(tree) {
+                Self::Measured
+            } else {
+                Self::NotChecked
+            };
         }
         let run =
             state.verification.as_ref().map(|found| &found.run).filter(|run| run.tree == tree);
@@ -111,7 +118,8 @@ pub(super) fn met(cx: &Context<'_>) -> Vec<Refusal> {
             let hint = "make it pass; if the criterion is wrong, `harness amend`";
             Some(Refusal::new("criterion-unmet", format!("\"{text}\": {why}"), hint))
         };
-        let (general, specific): (Vec<_>, Vec<_>) = criteria.chain(steps).partition(|(_, name, _)| *name == Criterion::EVERY_CHECK);
+        let (general, specific): (Vec<_>, Vec<_>) =
+            criteria.chain(steps).partition(|(_, name, _)| *name == Criterion::EVERY_CHECK);
         let worse = if general.is_empty() { Vec::new() } else { super::checks::pass(cx) };
         specific.into_iter().filter_map(refuse).chain(worse).collect()
     })

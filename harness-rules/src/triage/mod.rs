@@ -97,11 +97,27 @@ impl Policy {
 
 /// The files that a check's command executes, as against those that it only reads.
 fn scripts_of(check: &Check) -> Vec<String> {
-    const INTERPRETERS: [&str; 11] = ["sh", "bash", "zsh", "python", "python3", "node", "ruby", "perl", "php", "source", "."];
-    let words: Vec<&str> = check.run.split(|c: char| c.is_whitespace() || "'\";&|()".contains(c)).filter(|word| !word.is_empty() && !word.starts_with('-')).collect();
-    let is_run = |n: usize| (n == 0 || words[n].starts_with("./")) || INTERPRETERS.contains(&words[n - 1].rsplit('/').next().unwrap_or_default());
-    let is_file = |word: &&str| word.rsplit('/').next().is_some_and(|name| name.trim_matches('.').contains('.')) || (word.contains('/') && !word.ends_with(['/', '.']));
-    (0..words.len()).filter(|&n| is_run(n)).map(|n| words[n]).filter(is_file).map(|word| format!("{}/{word}", check.dir)).collect()
+    const INTERPRETERS: [&str; 11] =
+        ["sh", "bash", "zsh", "python", "python3", "node", "ruby", "perl", "php", "source", "."];
+    let words: Vec<&str> = check
+        .run
+        .split(|c: char| c.is_whitespace() || "'\";&|()".contains(c))
+        .filter(|word| !word.is_empty() && !word.starts_with('-'))
+        .collect();
+    let is_run = |n: usize| {
+        (n == 0 || words[n].starts_with("./"))
+            || INTERPRETERS.contains(&words[n - 1].rsplit('/').next().unwrap_or_default())
+    };
+    let is_file = |word: &&str| {
+        word.rsplit('/').next().is_some_and(|name| name.trim_matches('.').contains('.'))
+            || (word.contains('/') && !word.ends_with(['/', '.']))
+    };
+    (0..words.len())
+        .filter(|&n| is_run(n))
+        .map(|n| words[n])
+        .filter(is_file)
+        .map(|word| format!("{}/{word}", check.dir))
+        .collect()
 }
 
 /// The single files that a scope names, and its folders and globs.
@@ -195,13 +211,20 @@ impl Signals<'_> {
         let mut kinds: BTreeMap<(Track, &str), Vec<&str>> = BTreeMap::new();
         let scripts = PathSet::new(self.policy.checks.iter().flat_map(scripts_of));
         for &path in paths {
-            let is_named = |file: &Option<String>| file.iter().any(|file| PathSet::new([file]).contains(path));
+            let is_named =
+                |file: &Option<String>| file.iter().any(|file| PathSet::new([file]).contains(path));
             let guarding = match role_of(path) {
                 Role::Policy => Some("the policy"),
-                _ if is_named(&self.policy.allowed_signers) || is_named(&self.policy.workflow) => Some("the policy"),
+                _ if is_named(&self.policy.allowed_signers) || is_named(&self.policy.workflow) => {
+                    Some("the policy")
+                }
                 Role::Runner => Some("runner configuration"),
                 Role::Test => None,
-                _ => scripts.patterns().iter().any(|script| script == path).then_some("a check's own script"),
+                _ => scripts
+                    .patterns()
+                    .iter()
+                    .any(|script| script == path)
+                    .then_some("a check's own script"),
             };
             let surface = self.policy.surface(path).map(|kind| (self.policy.tracks.surface, kind));
             for kind in guarding.map(|kind| (Track::Standard, kind)).into_iter().chain(surface) {

@@ -135,7 +135,11 @@ fn section(section: &Section) -> Markup {
 /// Text in which what stands between backticks is set as code.
 fn with_code(text: &str) -> Markup {
     let text = printable(text);
-    let parts: Vec<&str> = if text.matches('`').count().is_multiple_of(2) { text.split('`').collect() } else { vec![&text] };
+    let parts: Vec<&str> = if text.matches('`').count().is_multiple_of(2) {
+        text.split('`').collect()
+    } else {
+        vec![&text]
+    };
     html! { @for (n, part) in parts.into_iter().enumerate() { @if n % 2 == 1 { code { (part) } } @else { (part) } } }
 }
 
