@@ -159,8 +159,13 @@ impl Call {
             health::mark_fired(root, self.host, self.event.hook());
         }
         match (&self.event, root) {
-            (Event::Tool(actions), _) => {
-                Ruling::on(&guard::check(&self.place, actions), self.host).into()
+            (Event::Tool(actions), root) => {
+                match (Ruling::on(&guard::check(&self.place, actions), self.host), root) {
+                    (Ruling::Proceed, Some(root)) if self.origin != Origin::Runner => {
+                        Reaction::telling(self.on_first_touch(&root, actions), "")
+                    }
+                    (ruling, _) => ruling.into(),
+                }
             }
             (_, Some(root)) if self.origin != Origin::Runner => {
                 self.converse(&root).unwrap_or_else(|error| {
@@ -182,7 +187,10 @@ impl Call {
                 session.forget_old_ones();
                 // Compaction can come in the middle of a turn, whose beginning must not move.
                 session.turn = session.turn.take().or_else(|| harness.turn_from_now().ok());
-                harness.opening_context().map(|context| Reaction::telling(context, ""))
+                let context = harness
+                    .opening_context()
+                    .and_then(|text| self.with_knowledge(&harness, text, true));
+                context.map(|context| Reaction::telling(context, ""))
             }
             Event::Prompt(text) if session.blocks > 0 && is_our_text(text) => {
                 Ok(Reaction::default())
@@ -209,6 +217,7 @@ impl Call {
         if !matches!(&at_gate, Ok(Some(Reaction { ruling: Ruling::Refuse(_), .. }))) {
             session.prompts_in_doubt = true;
         }
-        at_gate?.map_or_else(|| Ok(Reaction::telling(harness.prompt_context()?, "")), Ok)
+        let context = || self.with_knowledge(harness, harness.prompt_context()?, false);
+        at_gate?.map_or_else(|| Ok(Reaction::telling(context()?, "")), Ok)
     }
 }

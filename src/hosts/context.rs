@@ -49,9 +49,7 @@ impl Harness {
         section(&mut text, "Contract", 2_800, contract);
         section(&mut text, "What failed", 1_400, failures(&brief));
         section(&mut text, "So far, latest first", 1_000, brief.history.iter().rev().cloned());
-        // The project's rules for this task are the brief's, so that a runner and a host tell the same.
-        let room = MOST_BYTES.saturating_sub(text.len() + 100);
-        section(&mut text, "Project rules", room, brief.context.lines().map(Into::into));
+        section(&mut text, "Rejected before", 800, brief.comebacks.iter().map(ToString::to_string));
         Ok(text)
     }
 

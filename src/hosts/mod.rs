@@ -21,6 +21,7 @@
 //! | read what the stop hook sent back | [`Harness::blocked_claims`](crate::Harness::blocked_claims) |
 
 mod blocked;
+mod briefing;
 mod call;
 mod chat;
 mod context;

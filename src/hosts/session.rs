@@ -38,24 +38,20 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn load(root: &Path, host: Host, id: &str) -> Self {
+    pub fn path(root: &Path, host: Host, id: &str) -> PathBuf {
         let name = format!("{host}-{}.json", Digest::of_all([id]));
-        let path = root.join(STATE_DIR).join(HOOKS_DIR).join("sessions").join(name);
+        root.join(STATE_DIR).join(HOOKS_DIR).join("sessions").join(name)
+    }
+
+    pub fn load(root: &Path, host: Host, id: &str) -> Self {
+        let path = Self::path(root, host, id);
         let stored =
             fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
         Self { v: VERSION, path, ..stored.filter(|stored| stored.v == VERSION).unwrap_or_default() }
     }
 
-    /// Writes over the old bytes: some file systems flush a file that was emptied or replaced.
     pub fn save(&self) -> Result<()> {
-        let bytes = to_json(self);
-        let write = || {
-            let mut file =
-                super::health::open_in_state(&self.path, fs::File::options().write(true))?;
-            std::io::Write::write_all(&mut file, &bytes)?;
-            file.set_len(bytes.len() as u64)
-        };
-        write().map_err(|cause| Error::io("write", &self.path, cause))
+        overwrite(&self.path, &to_json(self))
     }
 
     pub fn forget_old_ones(&self) {
@@ -71,4 +67,14 @@ impl Session {
             let _ = fs::remove_file(file.path());
         }
     }
+}
+
+/// Writes over the old bytes: some file systems flush a file that was emptied or replaced.
+pub(super) fn overwrite(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let mut file = super::health::open_in_state(path, fs::File::options().write(true))?;
+        std::io::Write::write_all(&mut file, bytes)?;
+        file.set_len(bytes.len() as u64)
+    };
+    write().map_err(|cause| Error::io("write", path, cause))
 }

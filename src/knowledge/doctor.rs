@@ -66,7 +66,7 @@ impl Harness {
         };
         let mut findings = self.without_generated_targets(exam.ailments());
         findings.extend(problems.into_iter().map(Ailment::unreadable));
-        findings.extend(self.noisy_rules()?);
+        findings.extend(self.noisy_rules()?.into_iter().chain(self.dead_hooks()));
         if let Some(policy) = policy.filter(|_| thorough) {
             findings.extend(self.idle_rules(policy, &rules)?);
         }

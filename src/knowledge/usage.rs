@@ -1,4 +1,4 @@
-//! Rules that cost more than they catch, by this worktree's own history.
+//! What this worktree's own history says: hooks that never call, and rules that are noisy or idle.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -19,6 +19,32 @@ const LEAST_COMPLAINTS: usize = 3;
 const LEAST_TASKS: usize = 10;
 
 impl Harness {
+    /// Hosts skip hooks without a word, so one that has never called is worth a look.
+    pub(super) fn dead_hooks(&self) -> Vec<Ailment> {
+        let mut found = Vec::new();
+        for health in self.hook_health() {
+            let (host, file) = (health.host, health.host.hooks_file());
+            if health.problems.is_empty()
+                && health.hooks.iter().all(|hook| hook.last_fired.is_none())
+            {
+                found.push(Ailment::warning(
+                    "hooks-silent",
+                    file,
+                    format!("{host} has never called Harness in this worktree"),
+                    host.trust_step(),
+                ));
+            }
+            // Hooks that fire without being in the project's settings are in the user's own.
+            let is_elsewhere = health.hooks.iter().all(|hook| !hook.registered)
+                && !self.root().join(file).exists();
+            let problems = health.problems.into_iter().filter(|_| !is_elsewhere);
+            found.extend(
+                problems.map(|it| Ailment::error("hooks-broken", file, it.message, it.hint)),
+            );
+        }
+        found
+    }
+
     pub(super) fn noisy_rules(&self) -> Result<Vec<Ailment>> {
         let (since, mut counts) =
             (self.now() - REMEMBERED, BTreeMap::<String, (usize, usize)>::new());

@@ -89,7 +89,7 @@ impl New {
     }
 }
 
-fn show(adr: &knowledge::Adr) -> Output {
+pub fn show(adr: &knowledge::Adr) -> Output {
     let mut text = Text::default();
     text.line(BOLD, &adr.title).add(DIM, "status: ").add(PLAIN, adr.status);
     let differs =
@@ -128,7 +128,7 @@ fn show(adr: &knowledge::Adr) -> Output {
     Output::new(text, adr)
 }
 
-fn list(harness: &Harness) -> Result<Output> {
+pub fn list(harness: &Harness) -> Result<Output> {
     let (adrs, mut text) = (harness.adrs()?, Text::default());
     let mut in_force = adrs.clone();
     knowledge::Adr::retain_in_force(&mut in_force);

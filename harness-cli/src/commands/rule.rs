@@ -132,7 +132,7 @@ impl New {
     }
 }
 
-fn list(harness: &Harness) -> Result<Output> {
+pub fn list(harness: &Harness) -> Result<Output> {
     let (rules, mut text) = (harness.rules()?, Text::default());
     for rule in &rules {
         text.add(if rule.retired.is_some() { DIM } else { BOLD }, &rule.rule)

@@ -12,6 +12,11 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{
+    commands::{
+        adr,
+        context::{routed, task_at_hand},
+        rule,
+    },
     output::{Output, Text},
     render,
 };
@@ -41,6 +46,9 @@ pub fn all() -> Vec<Tool> {
         ),
         Tool::new("ask", "Suspend the task with a question for a person. Then end your turn.", ask),
         Tool::new("report", "Hand in the verified work.", report),
+Tool::new("context", "The rules, instructions and decisions for some paths, or for the task. Read it before you design a change.", context).read_only(),
+Tool::new("rules", "Every rule of the project.", |at, Nothing {}| rule::list(&at.harness)).read_only(),
+Tool::new("decisions", "Every decision record or, for one, what it rejected and why.", decisions).read_only(),
     ]
 }
 
@@ -164,4 +172,38 @@ fn report(at: &Worktree, report: Report) -> Result<Output> {
     ];
     crate::commands::steps::note_once(&at.harness, &at.task()?, notes)?;
     at.execute(Command::Report(report.summary))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Context {
+    /// Files, folders or globs, from the repository's root. By default, the task's scope.
+    #[serde(default)]
+    paths: Vec<String>,
+    /// The most bytes to return.
+    budget: Option<usize>,
+}
+
+fn context(at: &Worktree, Context { paths, budget }: Context) -> Result<Output> {
+    let harness = &at.harness;
+    let paths = paths.iter().map(|path| harness.relative(&harness.root().join(path)));
+    let task = task_at_hand(harness, at.task.as_deref())?;
+    let mut query = harness.query(task.as_ref(), &paths.collect::<Result<Vec<_>>>()?)?;
+    query.budget = budget.unwrap_or(query.budget);
+    routed(harness, task, &query)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Decisions {
+    /// One record's path, as the list gives it.
+    path: Option<String>,
+}
+
+fn decisions(at: &Worktree, Decisions { path }: Decisions) -> Result<Output> {
+    let Some(path) = path else { return adr::list(&at.harness) };
+    let found = at.harness.adrs()?.into_iter().find(|adr| adr.path == path);
+    let unknown =
+        || Problem::new(format!("`{path}` is no record"), "leave `path` out for the list");
+    Ok(adr::show(&found.ok_or_else(unknown)?))
 }

@@ -500,3 +500,70 @@ fn a_policy_that_wants_a_signature_is_not_passed_by_chat() {
     chat.prompt("harness approve");
     repo.agent("status").at("g0");
 }
+
+fn with_rules() -> Repo {
+    let repo = Repo::buggy();
+    for (rule, path) in [("Cents", "billing"), ("Pixels", "web"), ("Kindness", "**")] {
+        repo.sh(&format!(
+            "harness rule new {rule} --why W --path '{path}' --until x --enforced-by person"
+        ));
+    }
+    repo
+}
+
+#[test]
+fn a_rule_arrives_once_when_its_path_is_first_touched() {
+    let repo = with_rules();
+    let chat = Chat::new(&repo, "claude");
+    let rules = |reply: Value| {
+        assert!(reply["hookSpecificOutput"]["permissionDecision"].is_null(), "{reply}");
+        let told = words(&reply["hookSpecificOutput"]["additionalContext"]);
+        Vec::from_iter(
+            ["Cents", "Pixels", "Kindness"].into_iter().filter(|rule| told.contains(rule)),
+        )
+        .join(" ")
+    };
+    let read = |chat: Chat, path: &str| {
+        rules(chat.send(
+            "PreToolUse",
+            json!({ "tool_name": "Read", "tool_input": { "file_path": repo.root.join(path) } }),
+        ))
+    };
+    assert_eq!(rules(chat.send("SessionStart", json!({}))), "Kindness");
+    let told =
+        ["tests/run.sh", "billing/rules", "billing/new", "web/page"].map(|path| read(chat, path));
+    assert_eq!(told, ["", "Cents", "", "Pixels"]);
+    assert_eq!(rules(chat.prompt("Go on.")), "");
+    assert_eq!(read(Chat { session: "two", ..chat }, "web/page"), "Pixels Kindness");
+
+    repo.start(BUG).at("g0");
+    assert_eq!(rules(chat.send("SessionStart", json!({ "source": "compact" }))), "Cents Kindness");
+}
+
+#[test]
+fn on_gemini_a_touched_paths_rule_comes_with_the_next_prompt() {
+    let repo = with_rules();
+    let chat = Chat::new(&repo, "gemini");
+    chat.send("SessionStart", json!({}));
+    let read = json!({ "tool_name": "read_file", "tool_input": { "file_path": "web/page" } });
+    assert_eq!(chat.send("BeforeTool", read), Value::Null);
+    assert_eq!(
+        [(); 2].map(|()| chat.prompt("Go on.").to_string().contains("Pixels")),
+        [true, false]
+    );
+}
+
+#[test]
+fn the_doctor_names_hooks_that_are_silent_or_broken() {
+    let repo = Repo::buggy();
+    let code = || repo.agent("doctor").json()["findings"][0]["code"].clone();
+    repo.sh("harness init --host claude");
+    assert_eq!(code(), "hooks-silent");
+    Chat::new(&repo, "claude").prompt("Hello.");
+    assert_eq!(code(), Value::Null);
+    repo.write(
+        ".claude/settings.json",
+        &repo.read(".claude/settings.json").replacen('{', "{\"disableAllHooks\": true,", 1),
+    );
+    assert_eq!(code(), "hooks-broken");
+}
