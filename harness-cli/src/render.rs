@@ -20,7 +20,7 @@ pub fn response(harness: &Harness, seq: u64, response: Response) -> Result<Outpu
     let proposes = |event: &Event| {
         matches!(event, Event::Started(_) | Event::Amended { .. } | Event::Verified { .. })
     };
-    let comebacks = if events.iter().any(proposes) {
+    let comebacks = if events.iter().any(proposes) || !status.refusals.is_empty() {
         harness.comebacks(&response.state.id)?
     } else {
         Vec::new()

@@ -7,7 +7,8 @@ use harness_core::{
     evidence::{Base, Change, FileChange, Origin, Role, Snapshot, TextChange},
 };
 use harness_rules::{
-    Policy, Signals, Weakening, find_weakening, manifests_of, new_dependencies, role_of,
+    Policy, Signals, Weakening, find_weakening, knowledge::Comeback, manifests_of,
+    new_dependencies, role_of,
 };
 use similar::{DiffTag, TextDiff};
 
@@ -25,6 +26,7 @@ pub(crate) struct Look {
     /// The text of the task's own changes.
     pub texts: Vec<TextChange>,
     pub weakening: Weakening,
+    pub comebacks: Vec<Comeback>,
 }
 
 impl Look {
@@ -33,6 +35,9 @@ impl Look {
         signals(policy, &self.change.files, &self.texts, &self.weakening)
             .contract(&self.contract, &self.content)
             .add(!state.waivers.is_empty(), Track::Standard, || "a waiver was asked for".into())
+            .add(!self.comebacks.is_empty(), Track::Standard, || {
+                "it brings back an option that a decision rejected".into()
+            })
     }
 
     pub fn paths(&self) -> Vec<&str> {
@@ -156,6 +161,7 @@ impl Harness {
         Ok(Look {
             contract: contract.clone(),
             weakening: find_weakening(&texts),
+            comebacks: self.comebacks_in(contract, policy, &change, &texts),
             content,
             base,
             change,

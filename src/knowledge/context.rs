@@ -2,7 +2,9 @@
 
 use std::{path::Path, sync::Arc};
 
-use harness_core::{PathSet, Problem, Result, State, TaskId, paths::literal_prefix};
+use harness_core::{
+    Contract, PathSet, Problem, Result, State, TaskId, evidence::Change, paths::literal_prefix,
+};
 use harness_rules::{
     POLICY_FILE, Policy,
     knowledge::{Adr, Disk, Instructions, Known, Query, Routed, Work},
@@ -51,9 +53,13 @@ impl Harness {
 
     /// A task's work: its scope, what it has changed, and its kind.
     pub fn work_of(&self, state: &State) -> Work {
-        let mut work = self.work(state.contract.scope.patterns());
-        work.files.extend(state.change.files.iter().map(|file| file.path.clone()));
-        Work { kind: Some(state.contract.kind), ..work }
+        self.work_on(&state.contract, &state.change)
+    }
+
+    pub(super) fn work_on(&self, contract: &Contract, change: &Change) -> Work {
+        let mut work = self.work(contract.scope.patterns());
+        work.files.extend(change.files.iter().map(|file| file.path.clone()));
+        Work { kind: Some(contract.kind), ..work }
     }
 
     /// What some work needs to know, within a budget, hard constraints first. No process is started.

@@ -3,10 +3,13 @@
 use std::{collections::BTreeSet, path::PathBuf};
 
 use harness_core::{
-    Command, Problem, Result, Source, State, TaskId,
-    evidence::{Snapshot, TextChange},
+    Contract, Problem, Result, Source, TaskId,
+    evidence::{Change, Snapshot, TextChange},
 };
-use harness_rules::knowledge::{Adr, Comeback, NewAdr, Proposal, Reach, Rejected};
+use harness_rules::{
+    Policy,
+    knowledge::{Adr, Comeback, NewAdr, Proposal, Reach, Rejected},
+};
 
 use super::{rules::unknown_domains, shelf::adr_folders};
 use crate::{Harness, files::write_whole};
@@ -93,7 +96,7 @@ impl Harness {
     /// The rejected options that a task's contract or change brings back.
     #[tracing::instrument(skip(self))]
     pub fn comebacks(&self, task: &TaskId) -> Result<Vec<Comeback>> {
-        let mut state = State::clone(&*self.state(task)?);
+        let state = self.state(task)?;
         // Most projects have no records, and need no look at the worktree.
         let has_records = |disk| {
             self.work_of(&state)
@@ -105,18 +108,18 @@ impl Harness {
         if state.end.is_some() || !(edits_one || self.disk().is_some_and(has_records)) {
             return Ok(Vec::new());
         }
-        let look = self.survey(&state, &Command::Baseline)?.1;
-        state.change = look.change;
-        self.comebacks_in(&state, &look.texts)
+        Ok(self.look(&state, &state.contract, &*self.policy_of(&state)?, None)?.comebacks)
     }
 
     pub(crate) fn comebacks_in(
         &self,
-        state: &State,
+        contract: &Contract,
+        policy: &Policy,
+        change: &Change,
         texts: &[TextChange],
-    ) -> Result<Vec<Comeback>> {
-        let Some(disk) = self.disk().filter(|_| state.end.is_none()) else { return Ok(Vec::new()) };
-        let work = self.work_of(state);
+    ) -> Vec<Comeback> {
+        let Some(disk) = self.disk() else { return Vec::new() };
+        let work = self.work_on(contract, change);
         let mut records = self.read_adrs(&disk, &work.folders(), &mut Vec::new());
         // A record that the task itself edits or deletes counts as it was.
         let edited: Vec<&TextChange> =
@@ -128,10 +131,9 @@ impl Harness {
         records.extend(before.map(|source| Adr::parse(&source)));
         Adr::retain_in_force(&mut records);
         if records.is_empty() {
-            return Ok(Vec::new());
+            return Vec::new();
         }
-        Ok(Proposal::new(&state.contract, &work, texts)
-            .comebacks(&records, &*self.policy_of(state)?))
+        Proposal::new(contract, &work, texts).comebacks(&records, policy)
     }
 }
 

@@ -164,7 +164,10 @@ impl Harness {
         let mut report = Report {
             status: self.status_as_stored(state)?,
             statement: None,
-            comebacks: self.comebacks_in(state, texts)?,
+            comebacks: match state.end {
+                None => self.comebacks_in(&state.contract, &policy, &state.change, texts),
+                Some(_) => Vec::new(),
+            },
             needs_signature: false,
             contract: state.contract.clone(),
             amendment: amended.map(|earlier| state.contract.difference(earlier)),

@@ -190,7 +190,8 @@ fn context(at: &Worktree, Context { paths, budget }: Context) -> Result<Output> 
     let task = task_at_hand(harness, at.task.as_deref())?;
     let mut query = harness.query(task.as_ref(), &paths.collect::<Result<Vec<_>>>()?)?;
     query.budget = budget.unwrap_or(query.budget);
-    routed(harness, task, &query)
+    // Some hosts give the model the JSON, which must keep the budget too.
+    Ok(Output::document("context", &routed(harness, task, &query)?.text.plain()))
 }
 
 #[derive(Deserialize, JsonSchema)]

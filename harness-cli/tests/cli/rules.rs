@@ -164,6 +164,24 @@ fn a_rejected_option_in_a_diff_is_shown_at_g1_even_if_the_task_deletes_the_recor
 }
 
 #[test]
+fn a_light_task_that_brings_an_option_back_goes_to_a_person() {
+    let repo = Repo::buggy();
+    path_of(
+        &repo,
+        "adr new 'Plain pages' --path web --rejected 'React: too much' --reconsider never",
+    );
+    repo.commit();
+    let contract = "title = 'Tidy'\nkind = 'refactor'\nproblem = 'Untidy'\nscope = 'web/page'\ncriteria = [{ text = 'C', check = 'test' }]";
+    repo.start(contract).at("implement");
+    repo.write("web/page", "import React\n");
+    let risen = repo.agent("verify").json();
+    assert_eq!(
+        (&risen["stage"], &risen["comebacks"][0]["option"]),
+        (&"g0".into(), &"React".into())
+    );
+}
+
+#[test]
 fn a_contracts_alternatives_become_a_record_at_g1() {
     let repo = Repo::buggy();
     repo.begin(&format!(
@@ -175,6 +193,8 @@ fn a_contracts_alternatives_become_a_record_at_g1() {
     let shown = repo
         .try_sh(&format!("cp {} ~/a.md && cd ~ && harness adr show a.md --json", accepted["adr"]))
         .json();
+    repo.commit();
+    repo.sh("harness ci --base HEAD~1");
     assert_eq!(shown["status"], "accepted");
     assert_eq!(shown["rejected"][0]["reason"], "The law says up");
 }
