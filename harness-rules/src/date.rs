@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 use harness_core::Problem;
 use serde::{Deserialize, Deserializer, de::Error as _};
 
-/// Reads a date whose year comes first or whose month is a word. `01/02/2027` could be either of
+/// Reads a date in any usual spelling. `01/02/2027` could be either of
 /// two days, and is refused.
 pub fn parse_date(text: &str) -> Result<NaiveDate, Problem> {
     const FORMS: [&str; 9] = [
@@ -23,12 +23,22 @@ pub fn parse_date(text: &str) -> Result<NaiveDate, Problem> {
     let whole = |rest: &str| rest.is_empty() || rest.starts_with(['T', ' ']);
     let mut dates =
         dates.filter(|&(date, rest)| whole(rest) && chrono::Datelike::year(&date) >= 1970);
-    dates.next().map(|(date, _)| date).ok_or_else(|| {
+    dates.next().map(|(date, _)| date).or_else(|| year_last(typed)).ok_or_else(|| {
         Problem::new(
             format!("`{text}` is no date, or could be more than one"),
             "write it as 2027-03-31",
         )
     })
+}
+
+/// A date such as `31/03/2027`, if only one of its two readings is a day.
+fn year_last(text: &str) -> Option<NaiveDate> {
+    let numbers: Vec<u32> =
+        text.split(['/', '.', '-']).map(|part| part.trim().parse().ok()).collect::<Option<_>>()?;
+    let [first, second, year @ 1970..=9999] = numbers[..] else { return None };
+    let [one, other] = [(first, second), (second, first)]
+        .map(|(month, day)| NaiveDate::from_ymd_opt(year as i32, month, day));
+    if one == other { one } else { one.xor(other) }
 }
 
 /// Reads a TOML date, or a string that [`parse_date`] takes.
@@ -54,6 +64,9 @@ mod tests {
         let spellings = "2027-03-04|2027/3/4|2027.03.04|2027. 3. 4.|2027년 3월 4일|20270304|4 Mar 2027|March 4, 2027|2027-03-04T10:00:00Z";
         for text in spellings.split('|') {
             assert_eq!(parse_date(text).ok(), NaiveDate::from_ymd_opt(2027, 3, 4), "{text}");
+        }
+        for text in ["31/03/2027", "3/31/2027", "31.03.2027"] {
+            assert_eq!(parse_date(text).ok(), NaiveDate::from_ymd_opt(2027, 3, 31), "{text}");
         }
         for text in ["03/04/2027", "04.03.2027", "03-04-27", "2027-02-30", "soon"] {
             assert!(parse_date(text).is_err(), "{text}");

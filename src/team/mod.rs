@@ -5,6 +5,5 @@ mod audit;
 mod ci;
 mod records;
 mod sharing;
-mod summary;
 
 pub use ci::{CiOptions, CiReport};

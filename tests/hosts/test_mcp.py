@@ -24,7 +24,20 @@ def test_the_agents_side_of_the_pipeline(tmp_path: Path, model: Model) -> None:
     rig = Claude(tmp_path, model)
     answer = call(rig, ("status", {}), ("propose", {}), ("propose", CONTRACT), ("baseline", {}))
     names = [tool["name"] for tool in answer["tools"]]
-    assert names == ["propose", "status", "baseline", "verify", "note", "ask", "report", "context", "rules", "decisions"]
+    assert names == [
+        "propose",
+        "status",
+        "baseline",
+        "verify",
+        "note",
+        "ask",
+        "report",
+        "brief",
+        "mistake",
+        "context",
+        "rules",
+        "decisions",
+    ]
     assert outcomes(answer) == [(True, None), (True, None), (False, "g0"), (True, "g0")]
     assert "missing field `title`" in answer["results"][1]["content"][0]["text"]
     assert call(rig, ("approve", {}))["results"] == [{"code": -32602}]

@@ -4,8 +4,9 @@
 use std::sync::Arc;
 
 use harness::{
-    Cause, Command, Contract, Escalation, Harness, Note, NoteKind, Problem, Response, Result,
-    StartOptions, TaskId,
+    Cause, Command, Contract, Escalation, Harness, Note, NoteKind, PathSet, Problem, Response,
+    Result, StartOptions, TaskId,
+    learning::{Mistake, MistakeCause},
 };
 use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::{JsonSchema, generate::SchemaSettings};
@@ -46,6 +47,8 @@ pub fn all() -> Vec<Tool> {
         ),
         Tool::new("ask", "Suspend the task with a question for a person. Then end your turn.", ask),
         Tool::new("report", "Hand in the verified work.", report),
+        Tool::new("brief", "All that is needed to go on with the task after losing its context.", brief).read_only(),
+        Tool::new("mistake", "Record a mistake, so that a person can turn it into a check. Reuse a slug when it recurs.", mistake),
 Tool::new("context", "The rules, instructions and decisions for some paths, or for the task. Read it before you design a change.", context).read_only(),
 Tool::new("rules", "Every rule of the project.", |at, Nothing {}| rule::list(&at.harness)).read_only(),
 Tool::new("decisions", "Every decision record or, for one, what it rejected and why.", decisions).read_only(),
@@ -207,4 +210,50 @@ fn decisions(at: &Worktree, Decisions { path }: Decisions) -> Result<Output> {
     let unknown =
         || Problem::new(format!("`{path}` is no record"), "leave `path` out for the list");
     Ok(adr::show(&found.ok_or_else(unknown)?))
+}
+
+fn brief(at: &Worktree, _: Nothing) -> Result<Output> {
+    let handoff = at.harness.handoff(&at.task()?)?;
+    Ok(Output { json: serde_json::json!(handoff), ..Output::document("", &handoff.to_string()) })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct NewMistake {
+    /// A short name.
+    slug: String,
+    /// What it is about, such as `billing` or `git`.
+    category: String,
+    /// What happened.
+    what: String,
+    /// Why.
+    cause: MistakeCause,
+    /// Whether it is likely to happen again.
+    likely_again: bool,
+    /// Whether it is costly.
+    costly: bool,
+    /// Whether a program could notice it.
+    detectable: bool,
+    /// Where it happened.
+    #[serde(default)]
+    paths: PathSet,
+}
+
+fn mistake(at: &Worktree, new: NewMistake) -> Result<Output> {
+    let NewMistake { slug, category, what, cause, likely_again, costly, detectable, paths } = new;
+    let (date, task) = (at.harness.today(), at.task().ok());
+    let mistake = Mistake {
+        slug,
+        category,
+        what,
+        cause,
+        likely_again,
+        costly,
+        detectable,
+        date,
+        paths,
+        task,
+        settled: None,
+    };
+    Ok(Output::document("file", &at.harness.add_mistake(mistake)?.display().to_string()))
 }
