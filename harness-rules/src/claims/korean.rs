@@ -5,7 +5,7 @@
 use super::{
     ClaimKind::{self, BuildOk, Done, Fixed, LintOk, NotFoundUnsourced, TestsPass},
     tally::{falls_short, is_above_zero, is_full_tally},
-    words::Words,
+    words::{Words, is_korean},
 };
 
 /// Stems or endings, with spaces between them.
@@ -180,7 +180,9 @@ pub(super) fn kinds(words: Words<'_>, topic: &mut Vec<ClaimKind>) -> Vec<ClaimKi
 
         let is_score = !listed.is_empty() && clause.words.len() == 1 && is_full_tally(clause.words);
         let verdict = if is_score { Some("") } else { good_verdict(text) };
-        let named = subjects(verdict.unwrap_or(text));
+        let mut named = subjects(verdict.unwrap_or(text));
+        // A label's last noun is its head: "테스트 편의성" is about ease.
+        named.retain(|_| verdict.is_some() || clause.has_verb || is_headed_by_a_check(text));
         let is_counted = Stems("개 건 모두 전부").is_in(text) && Stems("통과 pass").is_in(text);
         listed.extend(&named);
         if verdict.is_some() {
@@ -242,10 +244,17 @@ fn subjects(text: &str) -> Vec<ClaimKind> {
         .collect()
 }
 
+fn is_headed_by_a_check(label: &str) -> bool {
+    const CARRIER: Stems = Stems("결과 실행 검사 상태 확인 체크 전체 케이스 단계");
+    let stems = SUBJECTS.iter().flat_map(|(_, stems)| stems.each());
+    let mut tails = stems.filter_map(|stem| Some(label.rsplit_once(stem)?.1));
+    tails.any(|tail| CARRIER.is_in(tail) || !is_korean(tail) || has_no_subject(tail))
+}
+
 /// Whether the text before a verdict is only counts and adverbs.
 fn has_no_subject(text: &str) -> bool {
     const FILLER: Stems = Stems(
-        "정상적으로 성공적으로 깨끗하게 깔끔하게 마찬가지로 여전히 그대로 지적 사항 위반 한 중 모두 전부 전체 이제 지금은 현재 역시 다시 결과 로컬에서 하나도 없이 실패 오류 에러 경고 문제 케이스 예제 기존 새 총 셋 둘 다 잘 개 건 가 이 도 는 은 §yes §code",
+        "정상적으로 성공적으로 깨끗하게 깔끔하게 마찬가지로 여전히 그대로 지적 사항 위반 한 중 모두 전부 전체 이제 지금은 현재 역시 다시 결과 로컬에서 하나도 없이 실패 오류 에러 경고 문제 케이스 예제 기존 새 총 셋 둘 다 잘 와 과 및 개 건 가 이 도 는 은 §yes §code",
     );
     let rest = FILLER.each().fold(text.to_owned(), |text, filler| text.replace(filler, ""));
     !rest.contains(char::is_alphabetic)
@@ -255,7 +264,7 @@ fn has_no_subject(text: &str) -> bool {
 fn good_verdict(text: &str) -> Option<&str> {
     if let Some((before, after)) = GOOD.predicate(text) {
         // "실패하는 것이 정상" and "§code만 통과" are no good news.
-        let is_limited = Stems("만 것이 게 것은 비").ends(before);
+        let is_limited = Stems("만 것이 는게 인게 것은 비").ends(before);
         // In "정상적으로 빌드됩니다" the subject comes after.
         return (!is_limited).then_some(if subjects(after).is_empty() { before } else { text });
     }

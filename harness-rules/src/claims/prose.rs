@@ -45,18 +45,26 @@ enum Column {
     /// Anything: a short cell may be a verdict, and a longer one describes something.
     Other,
     NotYet,
+    /// Things that may happen, and not things that did.
+    Cases,
 }
 
 impl Column {
     fn headed(heading: &str) -> Self {
         static RESULTS: Class = Class::new("result results status outcome after now 결과 상태");
+        static CASES: Class = Class::new(
+            "situation condition scenario event trigger term symbol input 상황 조건 용어",
+        );
         let heading = heading.trim().to_lowercase();
         let is_check =
             subject_of(&heading).is_some() || ["테스트", "빌드", "린트"].contains(&&*heading);
         match () {
+            _ if CASES.has(&heading) => Self::Cases,
             _ if is_not_yet(&heading) || heading.ends_with('전') => Self::NotYet,
             _ if is_check && heading.len() < 12 => Self::About(heading),
-            _ if heading.split(' ').any(|word| RESULTS.has(word)) => Self::Results,
+            _ if heading.is_empty() || heading.split(' ').any(|word| RESULTS.has(word)) => {
+                Self::Results
+            }
             _ => Self::Other,
         }
     }
@@ -147,7 +155,7 @@ impl Reader {
         let kept = cells.filter_map(|(at, (cell, column))| match column {
             Column::About(subject) if at > 0 => Some(format!("{subject}: {cell}")),
             Column::Other if at > 0 && words::split(&cell).len() > 3 => None,
-            Column::NotYet => None,
+            Column::NotYet | Column::Cases => None,
             _ => Some(cell),
         });
         kept.collect::<Vec<_>>().join(" | ")

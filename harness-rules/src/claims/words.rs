@@ -127,6 +127,7 @@ fn word_length(text: &str) -> usize {
             _ if at == 0 || is_letter(c) => true,
             _ if is_korean => false,
             '_' | '/' => true,
+            '+' => after.starts_with(|c: char| c.is_ascii_digit()),
             '-' | '.' | '\'' => after.starts_with(is_letter),
             ',' => {
                 text[..at].ends_with(|c: char| c.is_ascii_digit())

@@ -24,7 +24,7 @@ pub(super) fn kinds(clauses: &[Clause<'_>], topic: &mut Vec<ClaimKind>) -> Vec<C
         let named = Subject::read(words, |word| RUN.has(word))
             .filter(|subject| !subject.has_copula() && !FAILING.is_in(subject.phrase))
             .and_then(|subject| subject.kind());
-        let is_ticked = clause.words.starts_with(&["§yes"]);
+        let is_ticked = matches!(clause.words, ["§yes", ..] | ["ok"]);
         let is_score = words.iter().all(|word| is_number(word) || TESTS.has(word))
             && (is_ticked && named.is_none() || is_full_tally(words));
         let about = match verdict(words) {

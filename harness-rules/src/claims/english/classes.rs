@@ -66,7 +66,7 @@ classes! {
         on_their_own individually mostly partly partially almost nearly except apart_from
         other_than half no_matter anyway despite without_my without_the_fix without_testing
         without_checking without_asserting without_running without_ever wrong_reason wrong_reasons
-        of_the_time on_retry on_paper";
+        of_the_time on_retry on_paper incorrectly wrongly falsely accidentally spuriously randomly rarely barely";
     /// Puts a failure in the past.
     HISTORY = "was were had previously originally earlier before used_to including from";
     NOT_RUN = "skipped pending untested unverified n/a todo";

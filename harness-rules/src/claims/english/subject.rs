@@ -11,8 +11,9 @@ use crate::claims::{
 pub(super) fn body<'a>(words: Words<'a>) -> Words<'a> {
     let words = OPENER.skip(words);
     // "I checked that it builds and that the tests pass".
-    let words =
-        if matches!(words, ["that", "the" | "all" | "it", ..]) { &words[1..] } else { words };
+    let is_clause =
+        |rest: &Words<'_>| DETERMINER.begins(rest) || matches!(rest, ["it" | "everything", ..]);
+    let words = words.strip_prefix(&["that"]).filter(is_clause).unwrap_or(words);
     if !matches!(words, ["after" | "with" | "on" | "in" | "following", ..]) {
         return words;
     }
@@ -47,9 +48,12 @@ impl<'a> Subject<'a> {
         let length = words.iter().rposition(|word| !is_link(word)).map_or(0, |last| last + 1);
         let (phrase, link) = words.split_at(length);
         let begins_modifier = |&at: &usize| {
+            // "The reported bug", unlike "the bug reported by QA".
+            let is_adjective = DETERMINER.has(phrase[at - 1]) && phrase[at].ends_with("ed");
             let is_partitive =
                 phrase[at] == "of" && (PRONOUN.has(phrase[at - 1]) || is_number(phrase[at - 1]));
-            PREPOSITION.has(phrase[at]) && !is_partitive || RELATIVE.has(phrase[at])
+            PREPOSITION.has(phrase[at]) && !is_partitive
+                || RELATIVE.has(phrase[at]) && !is_adjective
         };
         let (core, modifier) = phrase.split_at((1..length).find(begins_modifier).unwrap_or(length));
         let is_one_phrase = |words: Words<'_>| {
@@ -102,6 +106,7 @@ pub(super) fn is_complete(after: Words<'_>) -> bool {
     let after = ADVERB.skip(after);
     after.first().is_none_or(|word| {
         (PREPOSITION.has(word)
+            || after.len() == 1 && word.ends_with("ly")
             || is_number(word)
             || matches!(*word, "when" | "before")
             || GOOD.begins(after))

@@ -167,7 +167,8 @@ fn builds(before: Words<'_>, predicate: Words<'_>) -> Option<About> {
             || is_present && (is_complete(after) || DETERMINER.begins(after) && after.len() < 8))
         || is_present
             && verb != "lints"
-            && (is_plain && is_product || is_news && (is_plain || matches!(after, ["with", ..])));
+            && (is_plain && is_product
+                || is_news && (is_plain || matches!(ADVERB.skip(after), ["with" | "after", ..])));
     let kind = if verb.starts_with("lint") { LintOk } else { BuildOk };
     (is_claim && !INDEFINITE.begins(before)).then_some(About::Named(kind))
 }
