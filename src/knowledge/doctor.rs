@@ -118,7 +118,7 @@ impl Harness {
         };
         let documented = || {
             const HEADINGS: [&str; 13] = [
-                "setup", "set up", "install", "start", "build", "run", "command", "develop",
+                "setup", "set up", "install", "start", "build", "running", "command", "develop",
                 "설치", "실행", "시작", "빌드", "명령",
             ];
             let tells_how = |line: &&str| {
