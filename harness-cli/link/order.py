@@ -5,6 +5,7 @@
         -C target-feature=+crt-static -C relocation-model=static -C link-arg=-Wl,-Map=target/harness.map
     harness-cli/link/order.py target/release/harness target/harness.map
 """
+
 import json
 import os
 import re
@@ -19,13 +20,18 @@ START = "start --kind feature --title t --problem p --scope src/** --criterion c
 
 
 def called(binary: str, repo: Path, command: str) -> set[str]:
-    payload = {"cwd": str(repo), "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}}
+    payload = {
+        "cwd": str(repo),
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+    }
     trace = repo.parent / "trace"
     valgrind = ["valgrind", "--tool=callgrind", "--demangle=no", f"--callgrind-out-file={trace}"]
     # The first run makes the state folder, which later runs find there.
     for prefix in ([], valgrind):
         run(repo, [*prefix, binary, "hook", "claude"], json.dumps(payload))
-    return set(re.findall(r"^c?fn=\(\d+\) ([^'\s]+)", trace.read_text(), re.M))
+    return set(re.findall(r"^c?fn=\(\d+\) ([^'\s]+)", trace.read_text(), re.MULTILINE))
 
 
 def run(repo: Path, argv: list[str], text: str = "") -> None:
@@ -36,7 +42,7 @@ def run(repo: Path, argv: list[str], text: str = "") -> None:
 def patterns(link_map: str) -> dict[str, str]:
     """For each function, a pattern that outlives a rebuild: its crate, and its name without hashes."""
     found = {}
-    for file, name in re.findall(r"(\S+):\(\.text\.(?:unlikely\.)?(_[ZR]\S+)\)$", link_map, re.M):
+    for file, name in re.findall(r"(\S+):\(\.text\.(?:unlikely\.)?(_[ZR]\S+)\)$", link_map, re.MULTILINE):
         crates = re.findall(r"(\w+)\.[0-9a-f]+-cgu", file)
         stem = re.sub(r"17h[0-9a-f]{16}E.*|\.llvm\..*|(?<=_)\.\d+$", "", name)
         stem = re.sub(r"Cs[0-9A-Za-z]+_", "Cs*_", stem) if name.startswith("_R") else stem + "17h"
@@ -53,7 +59,9 @@ def main(binary: str, link_map: str) -> None:
 
         def trace(commands: list[str]) -> None:
             for command in commands:
-                lines.update(dict.fromkeys(sorted(known[name] for name in called(binary, repo, command) if name in known)))
+                lines.update(
+                    dict.fromkeys(sorted(known[name] for name in called(binary, repo, command) if name in known))
+                )
 
         trace(COMMANDS)
         (repo / "harness.toml").write_text(POLICY)
