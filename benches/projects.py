@@ -93,12 +93,13 @@ def with_tasks(home: Path, count: int) -> Shell:
 
 def monorepo(home: Path) -> Shell:
     """Fifty packages, each with a check of one second. Two of them depend on the first."""
-    check = "[checks.p{n}]\nrun = '[ ! -e ~/slow ] || sleep 1'\ninputs = 'p{n}'\nneeds = {needs}\n"
+    check = "[checks.p{n}]\nrun = 'sleep $(cat ~/pause)'\ninputs = 'p{n}'\nneeds = {needs}\n"
     policy = "".join(check.format(n=n, needs=["p0"] if n in (1, 2) else []) for n in range(50))
     files = {f"p{n}/{file}": f"{n}\n" for n in range(50) for file in range(40)}
     shell = project(home, "monorepo", {"harness.toml": policy, **files})
+    (home / "pause").write_text("0")
     begin(shell, "start --kind refactor --title Tidy --scope p0 --check p0")
-    (home / "slow").touch()
+    (home / "pause").write_text("1")
     return shell
 
 
