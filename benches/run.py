@@ -185,7 +185,7 @@ def growth(home: Path) -> None:
 
 def library(_: Path) -> None:
     print("\n### The library\n", flush=True)
-    subprocess.run(["cargo", "bench", "--offline", "--bench", "transitions"], cwd=ROOT, check=True)
+    subprocess.run(["cargo", "bench", "-pgated-harness", "--bench=transitions"], cwd=ROOT, check=True)
     subprocess.run(["python", "benches/langgraph_peer.py"], cwd=ROOT, check=False)
 
 
