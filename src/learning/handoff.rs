@@ -72,8 +72,7 @@ impl Harness {
             .filter(|c| c.standing == Standing::Measured)
             .map(|c| format!("met: {}", c.criterion.text));
         let checks = self
-            .brief(task)?
-            .failures
+            .failed_checks(&state)?
             .into_iter()
             .filter(|check| check.outcome == Outcome::Failed && !check.tests.is_empty());
         let checks = checks.map(|check| {

@@ -97,11 +97,6 @@ impl Harness {
     pub fn brief(&self, task: &TaskId) -> Result<Brief> {
         let state = self.state(task)?;
         let workflow = self.workflow_of(&state)?;
-        let last_run =
-            state.verification.as_ref().map(|found| &found.run).or(state.baseline.as_deref());
-        let failed = last_run.iter().flat_map(|run| &run.checks);
-        let failed = failed
-            .filter(|check| !matches!(check.outcome, Outcome::Passed | Outcome::NotApplicable));
         Ok(Brief {
             task: task.clone(),
             root: self.worktree_of(task)?.root().to_owned(),
@@ -113,7 +108,7 @@ impl Harness {
             context: self.context_in_words(&state, false)?,
             comebacks: self.comebacks(task)?,
             refusals: state.refusals.clone(),
-            failures: failed.map(|check| self.failed_check(check)).collect::<Result<_>>()?,
+            failures: self.failed_checks(&state)?,
             history: self.history(task)?,
             spent: state.spent,
             seconds_left: self.seconds_left(&state)?,
@@ -144,6 +139,16 @@ impl Harness {
             .budget
             .time
             .map(|time| time.saturating_sub(used).as_secs_f64().ceil() as u64))
+    }
+
+    /// The checks that did not pass in the last run.
+    pub(crate) fn failed_checks(&self, state: &State) -> Result<Vec<FailedCheck>> {
+        let last_run =
+            state.verification.as_ref().map(|found| &found.run).or(state.baseline.as_deref());
+        let failed = last_run.iter().flat_map(|run| &run.checks);
+        let failed = failed
+            .filter(|check| !matches!(check.outcome, Outcome::Passed | Outcome::NotApplicable));
+        failed.map(|check| self.failed_check(check)).collect()
     }
 
     fn failed_check(&self, check: &CheckRun) -> Result<FailedCheck> {
